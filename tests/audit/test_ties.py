@@ -184,3 +184,11 @@ def test_an_estimate_at_the_tolerable_value_speaks_for_neither_side_in_a_sample_
             assert sample_mus(100 * count, 7 * count, rate, 1) == (0, 0)
     for hits in range(9_000, 9_020):
         assert project([(3, 2.1, hits)], 10.1, float(Fraction("3.03") * hits))[-2:] == (0, 0)
+
+
+@pytest.mark.parametrize("size", SIZES[:-1])
+def test_an_item_a_cent_below_the_interval_is_no_key_item(size):
+    """Wholly wrong, it takes the upper limit to the factor 4.7439; as a key item, to 1 + 2.9957."""
+    for interval, book in near(random.Random(size), size):
+        found = project([(float(book), 0)], float(interval), float(5 * interval))
+        assert round(found.upper_limit / interval, 1) == (4.0 if book >= interval else 4.7)

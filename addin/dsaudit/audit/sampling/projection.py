@@ -96,7 +96,8 @@ def overstatement(book_value: float, audited_value: float) -> float:
 
 
 def is_key(book_value: float, interval: float) -> bool:
-    return book_value >= interval * (1 - NOISE)
+    """Whether an item is at or above the interval. The margin is narrow, as an interval is no whole cent."""
+    return book_value >= interval * (1 - NOISE) and reaches(book_value, interval)
 
 
 def _stringer(taints: Sequence[float], level: float) -> float:
