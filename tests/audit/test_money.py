@@ -1,11 +1,12 @@
 """Misstatements against materiality, and the trial balance against the scope."""
 
 from decimal import Decimal
+from fractions import Fraction
 
 import pytest
 
 from dsaudit import Assertion, Engagement, Evidence, InputError
-from dsaudit.audit import Balance, Misstatement
+from dsaudit.audit import Balance, Misstatement, review
 from tests.audit.sheets import failure, problems, records, table
 
 LINES = [("Receivables", "Existence"), ("Receivables", "Valuation"), ("Revenue", "Cutoff")]
@@ -184,3 +185,17 @@ def test_the_same_in_python():
     assert engagement.line("Cash", "Existence").status == "Misstated"
     with pytest.raises(InputError, match="True or False"):
         engagement.with_money([errors[0]._replace(corrected="No")])
+
+
+@pytest.mark.parametrize("wrong", ["600.000", True, Decimal("sNaN"), Fraction(10**400)], ids=type)
+def test_what_is_no_number_is_named_with_its_row(wrong):
+    scope = [Assertion(*LINES[0]), Assertion("Cash", "Rights", target_risk=wrong)]
+    amounts = [Misstatement("Count", *LINES[0], wrong)], [Balance("Cash", wrong)], wrong
+    found = review(scope, [Evidence("Count", *LINES[0], wrong)], *amounts)
+    assert [(each.table, each.row) for each in found if each.kind == "Error"] == [
+        ("Scope", 2),
+        ("Evidence", 1),
+        ("Misstatements", 1),
+        ("Balances", 1),
+        ("Materiality", 0),
+    ]

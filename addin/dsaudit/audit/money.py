@@ -12,6 +12,7 @@ from dsaudit.audit.rows import (
     about,
     about_table,
     blank_names,
+    float_or_nan,
     in_figures,
     in_floats,
     is_mark,
@@ -78,7 +79,7 @@ class Money:
     ) -> None:
         self.scope = scope
         materiality, performance = (
-            None if limit is None else float(limit) for limit in (materiality, performance)
+            None if limit is None else float_or_nan(limit) for limit in (materiality, performance)
         )
         self.errors = [about_table("Materiality", cause) for cause in _bad_limits(materiality, performance)]
         if self.errors:

@@ -1,11 +1,11 @@
 """The rows that describe an engagement, and what can be found wrong with them."""
 
 from collections.abc import Iterable
-from decimal import Decimal
-from numbers import Real
+from math import nan
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from dsaudit.belief.binary import Rating
+from dsaudit.belief.core.assignment import as_float
 from dsaudit.errors import InputError
 from dsaudit.text import clip, key
 from dsaudit.tolerances import NOISE
@@ -137,12 +137,19 @@ InputRow = Assertion | Evidence | Misstatement | Balance
 _Row = TypeVar("_Row", Assertion, Evidence, Misstatement, Balance)
 
 
+def float_or_nan(value: object) -> float:
+    """A caller's number. Anything else is NaN, which no range holds, so that its own check names it."""
+    try:
+        return as_float(value, "It")
+    except InputError:
+        return nan
+
+
 def in_floats(row: _Row, *fields: str) -> _Row:
-    """The row with floats in these fields, where it has another kind of real number, such as a Decimal."""
+    """The row with floats in those of these fields that are not None."""
     for field in fields:
-        value = getattr(row, field)
-        if value is not None and type(value) not in (float, int) and isinstance(value, Real | Decimal):
-            changed: dict[str, Any] = {field: float(value)}
+        if (value := getattr(row, field)) is not None and type(value) not in (float, int):
+            changed: dict[str, Any] = {field: float_or_nan(value)}
             row = row._replace(**changed)
     return row
 
