@@ -3,10 +3,12 @@
 import pytest
 
 from dsaudit.audit import Assertion, Engagement, Evidence
+from dsaudit.audit.rows import KINDS
 from dsaudit.errors import InputError
 from tests.audit.sheets import problems, records, table
 
 LINE = {"Account": "Revenue", "Assertion": "Occurrence"}
+DONE = {"Status": "Done"}
 SCOPE = table(LINE | {"Significant": "Yes"})
 
 
@@ -154,3 +156,64 @@ def test_excels_total_row_may_count_any_column(counted):
     assert records("DS_REVIEW", totalled(LINE), totalled(CLEAN), totalled(error), None, 100) == records(
         "DS_REVIEW", table(LINE), table(CLEAN), table(error), None, 100
     )
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        *KINDS,
+        "Test of controls",
+        "Tests of details",
+        "Controls testing",
+        "Substantive analytical procedures",
+        "Analytical review",
+        "Substantive",
+        "Enquiries",
+        "Risk assessment procedure",
+        "ToC",
+    ],
+)
+def test_a_kind_as_the_standards_call_it_could_be_kind(kind):
+    [problem] = problems(
+        table(LINE), table(LINE | {"Source": "Walkthrough", "For": 0.96} | DONE | {"Type": kind})
+    )
+    assert "no Kind column, but column 'Type'" in problem
+
+
+@pytest.mark.parametrize("risk", ["Fraud", "Fraud risk", "Significant (fraud)", "Significant - fraud risk"])
+def test_a_fraud_risk_under_any_header_could_be_significant(risk):
+    [problem] = problems(table(LINE | {"Risk type": risk}), VOUCHED)
+    assert "no Significant column, but column 'Risk type'" in problem
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "missing"),
+    [
+        ("Agianst", 40, "Against"),
+        ("Against (pct)", "40% against", "Against"),
+        ("Reliability rating", "Low", "Reliability"),
+        ("Kind of work", "Walkthrough", "Kind"),
+        ("Target risk (pct)", 2, "Target risk"),
+    ],
+)
+def test_a_header_that_starts_with_a_missing_columns_name_could_be_it(header, cell, missing):
+    evidence = LINE | {"Source": "Vouching", "For": 0.96, header: cell} | DONE
+    [problem] = problems(table(LINE | {header: cell}), table(evidence))
+    assert f"no {missing} column, but column '{header}'" in problem
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        {"Type": "External"},
+        {"Department": "Credit control"},
+        {"Work done": "Agreed the details to invoices"},
+        {"Tested against": "Invoices"},
+        {"Reliability notes": "From the bank"},
+        {"Target date": "March"},
+        {"Why": "Significant judgement in the provision"},
+    ],
+)
+def test_a_column_that_only_uses_such_a_word_is_allowed(column):
+    evidence = LINE | {"Source": "Vouching", "For": 0.96} | DONE
+    assert problems(table(LINE | column), table(evidence | column)) == []

@@ -56,7 +56,14 @@ def _ticked(cell: object) -> bool:
 
 
 _kind, _type = one_of(KINDS), one_of(TYPES, {"Judgmental": JUDGEMENTAL})
-_marks_rows = marks_rows("Significant", "Significant risk")
+_marks_rows = marks_rows(r"((not |non )?(significant|fraud)( risks?)?\W*)+")
+# The kinds as the standards call them too: tests of controls, substantive analytical procedures.
+_holds_kinds = holds_words(
+    r"(substantive )?(tests? of )?"
+    r"(risk assessment|controls?|[ie]nquir(y|ies)|analytic(al|s)|details?|substantive)"
+    r"( (procedures?|tests?|testing|review))?",
+    "to[cd]",
+)
 _ACCOUNT, _ASSERTION, _SOURCE = (
     ColumnSpec(name, full_name, required=True) for name in ("Account", "Assertion", "Source")
 )
@@ -80,7 +87,7 @@ EVIDENCE = TableSpec(
     ColumnSpec("Reliability", share, could_be=holds_shares),
     STATUS._replace(read=full_name, absent=DONE),
     ColumnSpec("Resolution", _words),
-    ColumnSpec("Kind", lambda cell: _kind(cell) or "", could_be=holds_words(*KINDS), absent=None),
+    ColumnSpec("Kind", lambda cell: _kind(cell) or "", could_be=_holds_kinds, absent=None),
     ColumnSpec("Cleared", _ticked, absent=None),
     ColumnSpec("Hours", number_if_any),  # only a plan needs them, and it asks for those that are missing
     ColumnSpec("Ref", remark, synonyms=("Ref.", "Reference", "WP ref", "W/P ref"), absent=None),

@@ -23,8 +23,9 @@ class ColumnSpec(NamedTuple):
     besides the vocabulary's, and so is any that matches `pattern`, in lower case.
 
     In a table that lacks the column, every row has the value `absent`. That table is refused if `could_be`
-    holds for a column that we do not know. So it is if a filled column that is not read, even one headed
-    Notes, passes `must_be` or has the pattern `sounds_like` in its header.
+    holds for a column that we do not know, or that column's header starts with this one's name. So it is if
+    a filled column that is not read, even one headed Notes, passes `must_be` or has the pattern
+    `sounds_like` in its header.
     """
 
     name: str
@@ -53,9 +54,9 @@ def holds_shares(cells: Collection[object]) -> bool:
 
 
 def holds_words(*words: str) -> Resemblance:
-    """Some cell is one of these words."""
-    known = set(map(header_word, words))
-    return lambda cells: any(header_word(shown(cell)) in known for cell in cells)
+    """Some cell is one of these words or patterns, in any case, and nothing more."""
+    known = re.compile("|".join(words), re.IGNORECASE)
+    return lambda cells: any(known.fullmatch(header_word(shown(cell))) for cell in cells)
 
 
 def marks_rows(*words: str) -> Resemblance:

@@ -10,6 +10,7 @@ from dsaudit.tables.reading.column import ColumnSpec
 from dsaudit.tables.reading.grid import Grid, Row, filled_rows, used_columns
 from dsaudit.tables.reading.layout import Layout
 from dsaudit.tables.reading.vocabulary import DESCRIPTIVE, NUMBERING, SYNONYMS
+from dsaudit.text import near_miss
 
 HeaderTest = Callable[[list[Row], int, list[str]], bool]
 """Whether, of these filled rows, the one at this index is the header, given the roles of its cells."""
@@ -120,7 +121,7 @@ class TableSpec:
                 for column in lacking
                 if (column.sounds_like and re.search(column.sounds_like, word))
                 or (column.must_be and column.must_be(cells))
-                or (column.could_be and not known and column.could_be(cells))
+                or (column.could_be and not known and (column.could_be(cells) or _is_called(word, column)))
             ]
             if like:
                 heading = shown(layout.heading(place))
@@ -144,6 +145,13 @@ class TableSpec:
             f"The {self.name} table needs a header row with {', '.join(self._required)}. Include it in the "
             f"range; an Excel table's name leaves it out, so pass {self.name.capitalize()}[#All]."
         )
+
+
+def _is_called(heading: str, column: ColumnSpec) -> bool:
+    """Whether a header starts with a column's name or a slip for it, and is no note on it."""
+    words, name = heading.split(), column.name.casefold()
+    start = " ".join(words[: name.count(" ") + 1])
+    return (start == name or bool(near_miss(start, [name]))) and words[-1] not in DESCRIPTIVE
 
 
 def _is_data(title: Row, layout: Layout) -> bool:

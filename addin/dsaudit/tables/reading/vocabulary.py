@@ -11,7 +11,7 @@ def listing(words: str) -> tuple[str, ...]:
 SYNONYMS: Mapping[str, tuple[str, ...]] = {
     "For": listing("support, supports, belief for, mass for, evidence for, in favour, in favor"),
     "Against": listing("belief against, mass against, evidence against, disbelief"),
-    "Uncommitted": listing("ignorance"),
+    "Uncommitted": listing("ignorance, uncertainty"),
     "Source": listing("sources"),
     "Account": listing("accounts"),
     "Assertion": listing("assertions, objective, audit objective"),
