@@ -30,6 +30,7 @@ SLIPS = [
     ("Créances", "Creances"),
     ("Tset 1", "Test 1"),
     ("fraud.", "fraud"),
+    ("\N{MATHEMATICAL ITALIC CAPITAL A}", "A"),
 ]
 DIFFERENT = [
     ("h3", "h1"),

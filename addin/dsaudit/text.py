@@ -127,7 +127,7 @@ class _Outline(NamedTuple):
 def _outline(name: str) -> _Outline:
     words = key(_LETTERED.sub(" ", name[:100]))
     if not words.isascii():
-        words = _ACCENTS.sub("", unicodedata.normalize("NFKD", words)).translate(_CYRILLIC)
+        words = _ACCENTS.sub("", unicodedata.normalize("NFKD", words)).lower().translate(_CYRILLIC)
     words = _SPACING.sub(" ", _PLURAL.sub("", words)).strip() or words
     loose: set[int] = set()
     for word in _LONG_WORD.finditer(words):

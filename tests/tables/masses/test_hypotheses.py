@@ -70,7 +70,11 @@ def test_blood_groups_keep_their_quotes_from_call_to_call():
         (["A", "Ā"], "not A"),
         (["A", "Θ\\A"], "not A"),
         (["A", "B and C", "B"], "B, C"),
-        (["x", "Omega"], "Θ"),
+        *(
+            (["x", whole], "Θ")
+            for whole in ("Omega", "Θ (ignorance)", "Unknown (Ω)", "mΘ", "Total ignorance")
+        ),
+        (["x", "\N{CYRILLIC CAPITAL LETTER BARRED O}"], "Θ"),
     ],
 )
 def test_names_in_doubt_in_one_table(names, advice):

@@ -97,3 +97,33 @@ def test_a_set_is_never_the_name_of_a_claim(function):
     }
     assert "Use met and not met" in failure(function, [["x", 0.5], ["*", 0.5]])[1]
     assert masses(call(function, [["Not overstated", 0.5]])) == {"met": 0.5, "Θ": 0.5}
+
+
+@pytest.mark.parametrize("function", TAKE_ROWS[:4])
+@pytest.mark.parametrize(
+    ("second", "last", "cause"),
+    [
+        ((0.8, 0.1), ("Gesamtbild", 0.978, 0.011), "has the figures"),
+        ((0.8, 0), ("Overall belief", 0.98, 0), "has the figures"),
+        ((0.8, 0), ("Combined", 0.5, 0), "looks worked out"),
+    ],
+)
+def test_a_result_is_no_source(function, second, last, cause):
+    rows = [["Source", "For", "Against"], ["a", 0.9, 0], ["b", *second], list(last)]
+    assert f"'{last[0]}' {cause}" in failure(*function, rows)[1]
+
+
+@pytest.mark.parametrize("last", [("Count", 0.9), ("Overall review", 0.3), ("Average price test", 0.9)])
+def test_a_source_may_agree_with_a_result_by_chance_or_sound_like_one(last):
+    assert masses(call("DS_COMBINE", [*table(), list(last)]))["Θ"] == near(0.1 * (1 - last[1]))
+
+
+def test_a_result_may_be_combined_with_one_more_source():
+    assert masses(call("DS_COMBINE", [["Source", "For"], ["Combined", 0.9], ["New", 0.5]]))["met"] == near(
+        0.95
+    )
+
+
+def test_an_opinion_as_belief_disbelief_and_uncertainty():
+    rows = [["Source", "Belief", "Disbelief", "Uncertainty"], ["a", 0.6, 0.1, 0.3], ["b", 0.5, 0.2, 0.3]]
+    assert masses(call("DS_COMBINE", rows)) == near({"met": 63 / 83, "not met": 11 / 83, "Θ": 9 / 83})

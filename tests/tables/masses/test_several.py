@@ -25,7 +25,9 @@ def across(corner, first, second):
 @pytest.mark.parametrize(
     "corner", [_, "Set", "Hypothesis", "Focal element", "Source", "BPA", "Evidence \\ set"]
 )
-@pytest.mark.parametrize("names", [("m1", "m2"), ("m_1(.)", "m_2(.)"), ("Sensor A", "Sensor B")])
+@pytest.mark.parametrize(
+    "names", [("m1", "m2"), ("m₁", "m₂"), ("m_1(.)", "m_2(.)"), ("Sensor A", "Sensor B")]
+)
 @pytest.mark.parametrize("turn", [list, turned])
 def test_either_way_round_under_any_corner(corner, names, turn):
     table = turn([[corner, *names], *DOWN])
@@ -124,6 +126,12 @@ def test_one_table_with_figures_beside_it_is_one_source(header):
         ([["Set", "m1", "m2"], ["A", "n/a", 0.7], ["B", 0.1, 0.2]], "'n/a' is not a number"),
         ([["m1", "m2"], [0.6, 0.3], [0.1, 0.2]], "no sets"),
         ([["m1(A)", 0.6], ["m2(B)", 0.3]], "several sources"),
+        ([["Θ", 0.1], ["m_1(A)", 0.6], ["m₂(B)", 0.3]], "several sources"),
+        ([["m1(A)", "m2(B)"], [0.6, 0.3]], "several sources"),
+        ([[_, "m1(A)", "m1(B)", "m2(A)"], ["Case 1", 0.5, 0.2, 0.1]], "twice"),
+        ([["[1, 4]", 0.5], ["[3, 6]", 0.3], ["Θ", 0.2]], "intervals"),
+        ([["Set", "m1", "m2"], ["[0.1,0.4]", 1, _], ["[0.2,0.5]", _, 1]], "intervals"),
+        ([["Source", "Set", "Mass"], ["a", "x", 0.5], ["b", "x", 0.8], ["Combined", "x", 0.9]], "worked out"),
         ([["Source", "Set", "Mass"], ["Radar.", "A", 0.3], ["Radar", "B", 0.3]], "nearly"),
         ([["Set", "Mass", "Source"], ["A", 0.3, "x"], ["A", 0.3, "y"]], "move Source to the left"),
         ([["Set", "Mass", "Source"], ["A", 0.6, "x"], ["B", 0.7, "y"]], "move Source to the left"),
@@ -243,7 +251,7 @@ def test_a_second_source_is_not_dropped_as_a_note(names):
     [
         *(
             (heading, "Ann", "Bob")
-            for heading in ("Source", "Evidence", "Experts", "Sensor ID", "Data source")
+            for heading in ("Source", "Evidence", "Experts", "Sensor ID", "Data source", "Auditor")
         ),
         ("Source", "Smith, J.", _),
         ("Who", "m1", "m2"),
@@ -338,3 +346,17 @@ def test_a_last_row_with_no_mass_is_not_taken_for_the_header(nothing):
 def test_a_hypothesis_called_m_may_have_all_of_the_first_source():
     table = [["Source", "L", "M", "H"], ["m1", 0, 0.5, 0], ["m2", 0.5, 0, 0.5]]
     assert masses(call("DS_COMBINE", table)) == near({"L": 0.5, "H": 0.5})
+
+
+@pytest.mark.parametrize("turn", [list, turned])
+@pytest.mark.parametrize("speaker", ["Doctor", "Expert"])
+def test_zadehs_doctors(turn, speaker):
+    rows = [f"{speaker} 1", 0.99, 0, 0.01], [f"{speaker} 2", 0, 0.99, 0.01]
+    table = turn([[_, "Meningitis", "Concussion", "Tumour"], *rows])
+    assert masses(call("DS_COMBINE", table)) == near({"Tumour": 1})
+    assert call("DS_CONFLICT", table) == near(0.9999)
+
+
+@pytest.mark.parametrize("sets", [("[1, 3]", "[4]"), ("[1, 2]", "[2, 3]"), ("{1, 3}", "{1, 4}")])
+def test_lists_of_numbers_are_no_intervals(sets):
+    assert call("DS_BEL", [[typed, 0.5] for typed in sets], sets[0]) == 0.5

@@ -18,9 +18,9 @@ RATING_ROLES = ("For", "Against")
 NAME_ROLES = ("Variable", "Assertion", "Source")
 _NUMBER_ROLES = frozenset((*MASS_ROLES, *RATING_ROLES))
 NAMED_MASS = r"(m|mass) ?(\(.*\)|\d+)"
-_SPEAKER = "source|evidence|sensor|expert|witness|classifier"
+_SPEAKER = "source|evidence|sensor|expert|witness|classifier|auditor|reviewer|assessor|rater|observer|doctor"
 _OVER_SOURCES = re.compile(rf"([a-z]+ )?({_SPEAKER}|procedure)(e?s)?( name| id| no\.?| #)?")
-_ONE_SOURCE = re.compile(rf"(m|mass|bpa|bba|{_SPEAKER}) ?(\d+|\b\w)( ?\(.*\))?")
+_ONE_SOURCE = re.compile(rf"(m|mass|bpa|bba|{_SPEAKER}) ?([\d₀-₉]+|\b\w)( ?\(.*\))?")
 
 
 def _mass(cell: object) -> float | None:

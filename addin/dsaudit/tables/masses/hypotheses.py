@@ -32,6 +32,7 @@ _COMPLEMENT = re.compile(
     rf"(?:{_BEFORE}|!|no[nt](?!e$)[ _-]?|[θω]? ?[\\∖−-](?!\d)) ?(.+)|(.+)(?:{_AFTER}|\^c|[ᶜ'′\u0304\u0305])"
 )
 _OPPOSITE_WORD = re.compile(rf"(?:{_BEFORE}|no[nt][ _-]?[^\W\d]{{3}}).*|.+{_AFTER}")
+_LIKE_THETA = re.compile(r"omega|total ignorance|[өɵѳ⊖]|m_?[θω]|(?=.*\b[θω]\b)(?:[^\W\d]|[ ().:]){2,}")
 _LONGEST = 60
 
 Doubts = dict[str, tuple[str, list[str]]]
@@ -145,7 +146,7 @@ def _doubts(keys: frozenset[str], among: frozenset[str] | None = None) -> Doubts
     parts = {k: _parts(k) for k in sorted(among or keys)}
     uses = Counter(part for found in parts.values() if found for part in set(found) if not part.isdigit())
     lengths = sorted(set(map(len, keys)))
-    doubts: Doubts = {"omega": (THETA, [])} if "omega" in keys else {}
+    doubts: Doubts = {}
     for k, found in parts.items():
         if not (found and any(part in keys or uses[part] > 1 for part in found)):
             found = _run_together(k, keys, lengths) if lengths[0] < len(k) <= _LONGEST else []
@@ -156,6 +157,8 @@ def _doubts(keys: frozenset[str], among: frozenset[str] | None = None) -> Doubts
             doubts[k] = "not ", [plain]
         elif found:
             doubts[k] = "not " * k.startswith("neither "), found
+        elif _LIKE_THETA.fullmatch(k):
+            doubts[k] = THETA, []
     return doubts
 
 

@@ -20,14 +20,19 @@ _SYMBOL = r"[^\W\d_]\d*"
 _SEPARATOR = re.compile(r"[,;] ?(?:or|and) |[,;|，；、∪⋃∨]")
 # A letter U is a union between symbols or braces, as in `A U B`, and not in `Class U shares`.
 _LETTER_U = re.compile(rf"(?<![^ ,;({{\[~¬])({_SYMBOL}|[^ ]*\}}) [Uu] (?={_SYMBOL}(?![^ ,;)}}\]])|\{{)")
-_NEGATION = re.compile(r"(?:not\b(?![-'’.])|[~¬∼])\s*", re.IGNORECASE)
+_NEGATION = re.compile(r"(?:not\b(?![-'’.])|[~¬∼˜￢]|\\(?:neg|lnot)\b)\s*", re.IGNORECASE)
+_MARK = r"(?:[\d₀-₉]+|[_^]\w+|['′’]+|(?<![A-Z])[A-Z])"  # whose mass it is, as in `m₁(x)`
 _OF_A_SET = re.compile(
-    r"""(?i:(m|bel|pl))(?:\d+|_\w+|(?<=[a-z])[A-Z])? ?(?=\()|(?:frozenset|set|c(?=\(["']))(?=\()"""
+    rf"""(?i:(bel|pl)|[m𝑚]|b[bp]a){_MARK}?(?: (?=\()|(?=[(\[{{]))|(?:frozenset|set|c(?=\(["']))(?=\()"""
 )
+_OF_A_SOURCE = re.compile(rf"[m𝑚]({_MARK}) ?[(\[{{]")
+_LATEX = re.compile(r"(?<!\w)\$([^$\s](?:[^$]*[^$\s])?)\$(?!\w)")
 _QUOTED = re.compile(r"""["“„«]([^"“”]+)["”“»]|['‘`](.+)['’`]""")
 _SPARE = re.compile(r"""(?<=['"]),(?=\)$)|(?<=\)) ?[=:]$""")  # in `('a',)` and `m(a) =`
 _OTHER_BRACKETS = re.compile(r"^[<⟨〈｛（［]([^<⟨〈｛（［]*)[>⟩〉｝）］]$")
 _RESERVED = re.compile(r"[{}*~✓✔☑✅✗✘☒√]")
+_ELLIPSIS = re.compile(r"[.·] ?[.·]|[…⋯]|\\[lc]?dots")
+_INTERVAL = re.compile(r"\[ ?(-?\d*\.?\d+) ?[,;] ?(-?\d*\.?\d+) ?\]")
 
 
 class Label:
@@ -65,7 +70,7 @@ def label(cell: object) -> Label:
     if not (words := text(cell)):
         raise InputError("a set is blank. Type a hypothesis, or Θ or * for the whole frame.")
     if not words[-1].isalnum():
-        words = _OTHER_BRACKETS.sub(r"{\1}", _SPARE.sub("", words))
+        words = _OTHER_BRACKETS.sub(r"{\1}", _SPARE.sub("", _LATEX.sub(r"\1", words)))
     found = _union(_LETTER_U.sub(r"\1, ", words) if " u " in words.lower() else words, 0)
     return found if found.names else WHOLE if found.negated else EMPTY
 
@@ -76,6 +81,23 @@ def label_in(cell: object) -> Label | None:
         return label(cell)
     except InputError:
         return None
+
+
+def source_of(cell: object) -> str:
+    """The source whose mass a cell stands for, as 1 in `m_1(x)`; or ""."""
+    written = isinstance(cell, str) and _OF_A_SOURCE.match(cell)
+    return normalize("NFKC", written[1]).lstrip("_") if written else ""
+
+
+def are_intervals(cells: Iterable[object]) -> bool:
+    """Whether all the sets but Θ are like `[1, 4]`, which as a set would hold no number between its ends."""
+    has_between = False
+    for cell in cells:
+        if found := _INTERVAL.fullmatch(str(cell)):
+            has_between = has_between or float(found[2]) - float(found[1]) != 1
+        elif label_in(cell) not in (WHOLE, None) and not is_total(cell):
+            return False
+    return has_between
 
 
 def items(cell: object) -> list[Label]:
@@ -120,7 +142,7 @@ def _item(words: str, depth: int) -> Label:
         inner = _union(name, depth + 1)
         return Label(inner.negated, inner.names, inner.names)
     if (written := _OF_A_SET.match(words)) and inside(words[written.end() :]) is not None:
-        if (written[1] or "m").lower() != "m":
+        if written[1]:
             raise InputError(
                 f"'{shown(words)}' is not a mass. Type the set, and the mass on exactly that set."
             )
@@ -128,8 +150,10 @@ def _item(words: str, depth: int) -> Label:
     plain = normalize("NFKC", words)  # a letter pasted from an equation is an italic one of its own
     if key(plain) in _WHOLE_FRAME or plain == "Ω":
         return WHOLE
-    if words in ("∅", "Ø", "⌀", r"\emptyset"):
+    if words in ("∅", "Ø", "ø", "⌀", r"\emptyset", r"\varnothing"):
         return EMPTY
+    if _ELLIPSIS.search(words):
+        raise InputError(f"'{shown(words)}' leaves hypotheses out. List each one, or type Θ for them all.")
     if reserved := _RESERVED.search(words):
         raise InputError(f"a hypothesis cannot have {reserved[0]} in its name. Rename '{shown(words)}'.")
     return Label(False, {key(words): text(words)})

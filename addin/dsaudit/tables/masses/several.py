@@ -15,7 +15,7 @@ from dsaudit.tables.masses.headers import (
     names_source,
 )
 from dsaudit.tables.masses.ratings import NOT_SOURCES
-from dsaudit.tables.masses.sets import WHOLE, label_in
+from dsaudit.tables.masses.sets import WHOLE, label_in, source_of
 from dsaudit.tables.masses.typed import NOT_ONE_TABLE, UNNAMED, Reading, Typed, grouped, read_source
 from dsaudit.tables.reading.cells import (
     header_word,
@@ -144,14 +144,17 @@ def _check_second_header(layout: Layout, side: int | None, top: list[object], le
 def _sources_are_columns(
     layout: Layout, side: int, top: list[object], left: list[object], matrix: list[list[object]]
 ) -> bool:
-    """Weigh the signs. Where none says which way, one must total 1 and the other be impossible."""
+    """Weigh the signs. Where none says which way, one must total 1 and the other be ruled out."""
     down, across = _totals(top, zip(*matrix, strict=True)), _totals(left, matrix)
     lead = _SAYS * ((layout.roles[side] == "Set") - heads_sources(layout.heading(side)))
     lead += _like_sources(top) - _like_sources(left) + _like_sets(left) - _like_sets(top)
     lead += _HINTS * (_are_whole(down) - _are_whole(across))
-    this_way, other_way = (down, across) if lead > 0 else (across, down)
-    is_forced = lead and _are_whole(this_way) and max(other_way, default=0) > 1 + _NEARLY_WHOLE
-    if abs(lead) < _SAYS and not is_forced:
+    names, this_way, other_way = (top, down, across) if lead > 0 else (left, across, down)
+    are_speakers = all(heads_sources(shown(name).rpartition(" ")[0]) for name in names)  # as `Expert 1` is
+    is_ruled_out = max(other_way, default=0) > 1 + _NEARLY_WHOLE or (
+        are_speakers and not _are_whole(other_way)
+    )
+    if abs(lead) < _SAYS and not (lead and _are_whole(this_way) and is_ruled_out):
         raise layout.error(
             "it is not clear which way the sets run. Head the first column Set if it lists sets, or Source "
             "if it lists sources; and name the sources m1, m2 and so on.",
@@ -200,7 +203,7 @@ def _check_names(layout: Layout, sources: list[object], sets: list[object]) -> N
             f"'{shown(odd[0])}' looks worked out from the masses, and not like a source or a set. "
             "Leave it out, or rename it."
         )
-    names = [key(shown(name)) for name in sources if header_word(name) not in _UNNAMED]
+    names = [source_of(name) or key(shown(name)) for name in sources if header_word(name) not in _UNNAMED]
     if "" in names or len(set(names)) < len(names):
         raise layout.error("a source has no name, or is there twice. Name each once, and leave out totals.")
 

@@ -1,5 +1,6 @@
 """The tables of one call, brought on to one frame or one set of variables."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -19,7 +20,7 @@ from dsaudit.tables.masses.ratings import as_ratings, rated_sources
 from dsaudit.tables.masses.sets import FOR, Label, spellings
 from dsaudit.tables.masses.several import read_several
 from dsaudit.tables.masses.typed import ROUNDING, UNNAMED, Reading, Sets, Typed, assemble, read_masses
-from dsaudit.tables.reading.cells import shown
+from dsaudit.tables.reading.cells import header_word, shown
 from dsaudit.tables.reading.grid import Grid
 from dsaudit.tables.reading.layout import Layout
 from dsaudit.tables.reading.problems import STOP, within
@@ -27,6 +28,7 @@ from dsaudit.text import key
 
 _COMPARED = 20
 """How many sources of a range are searched for a result. Papers print theirs after a few."""
+_RESULT = re.compile(r"(combined|combination|fused|result|overall)\b")
 
 
 class Sources(NamedTuple):
@@ -104,27 +106,42 @@ def any_number(
 def read_tables(grid: Grid, layout: Layout, reading: Reading, argument: str = "") -> list[Typed]:
     """Whatever a range holds: a mass table, a joint table, several sources or For/Against rows."""
     if not reading.claims and (several := read_several(grid, layout, reading)) is not None:
-        if len(several) > 2:
-            _refuse_combination(resolve(several[:_COMPARED]))
-        return several
+        return _without_result(several)
     if rated := as_ratings(layout, reading.claims):
-        return [rated_sources(rated, reading, f"{argument}, row" if argument else "Row")]
+        rows = [rated_sources(rated, reading, f"{argument}, row" if argument else "Row")]
+        return _without_result(rows) if rated.has("Source") and not reading.claims else rows
     return [read_masses(layout, reading, argument or "Table 1")]
 
 
-def _refuse_combination(sources: Sources) -> None:
-    """Whatever it is called, a source that repeats the combination of those before it is their result."""
+def _without_result(read: list[Typed]) -> list[Typed]:
+    """The named sources of one range, unless one of three or more is the result of the others."""
+    names = [name for table in read for name, _ in table.sources]
+    if len(names) < 3:
+        return read
+    cure = "Leave it out; if it is a source, give it a range of its own."
+    for name in names:
+        if _RESULT.fullmatch(header_word(name)):
+            raise InputError(f"'{name}' looks worked out from the other sources. {cure}")
+    first = resolve([Typed(sets, sources[:_COMPARED]) for sets, sources in read[:_COMPARED]])
+    if repeat := _repeated_combination(first):
+        raise InputError(f"'{repeat}' has the figures of the sources before it, combined. {cure}")
+    return read
+
+
+def _repeated_combination(sources: Sources) -> str | None:
+    """The name of a source that repeats the combination of those before it.
+
+    One or two figures may agree by chance, so they tell only under a name such as `Overall belief`.
+    """
     tables, longest = sources.tables, max(map(len, sources.tables))
     combinations = takewhile(lambda so_far: len(so_far) <= 2 * longest, accumulate(tables[:-1], combine))
     with suppress(NoAnswerError):
         for count, so_far in enumerate(combinations, 1):
-            is_like = partial(tables[count].isclose, abs_tol=ROUNDING)
-            figures = sum(mass > 2 * ROUNDING for mass in so_far.values())  # one or two may agree by chance
-            if figures > 2 and is_like(so_far) and not any(map(is_like, tables[:count])):
-                raise InputError(
-                    f"'{sources.names[count]}' has the figures of the sources before it, combined. "
-                    "Leave it out; if it is a source, give it a range of its own."
-                )
+            name, is_like = sources.names[count], partial(tables[count].isclose, abs_tol=ROUNDING)
+            tells = sum(mass > 2 * ROUNDING for mass in so_far.values()) > 2 or _RESULT.match(key(name))
+            if tells and is_like(so_far) and not any(map(is_like, tables[:count])):
+                return name
+    return None
 
 
 def resolve(read: Sequence[Typed]) -> Sources:

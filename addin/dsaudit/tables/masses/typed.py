@@ -1,6 +1,5 @@
 """Mass tables and joint tables, from cells to checked masses on the sets that were typed."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, filterfalse, islice
@@ -17,7 +16,7 @@ from dsaudit.tables.masses.headers import (
     source_columns,
     variable_in,
 )
-from dsaudit.tables.masses.sets import EMPTY, WHOLE, Label, label
+from dsaudit.tables.masses.sets import EMPTY, WHOLE, Label, are_intervals, label, source_of
 from dsaudit.tables.reading.cells import (
     is_blank,
     is_number,
@@ -28,7 +27,7 @@ from dsaudit.tables.reading.cells import (
     text,
     unless_ditto,
 )
-from dsaudit.tables.reading.grid import Row
+from dsaudit.tables.reading.grid import Row, RowError
 from dsaudit.tables.reading.layout import Layout, check_total
 from dsaudit.tables.reading.notes import check_note
 from dsaudit.tables.reading.problems import STOP, Problems
@@ -46,7 +45,6 @@ NOT_ONE_TABLE = (
     "or pass several variables to DS_DECOMPOSE."
 )
 _MEANING = attrgetter("meaning")
-_BY_SOURCE = re.compile(r"m\d+(?= ?\()")
 
 
 @dataclass(slots=True)
@@ -101,10 +99,6 @@ def read_masses(layout: Layout, reading: Reading, name: str) -> Typed:
     for place in beside:
         if not WORKED_OUT.fullmatch(layout.word(place)):
             check_note(layout, place, "For several sources, head them m1, m2 and so on.")
-    if layout.rows and _BY_SOURCE.match(str(layout.rows[0].cells[sets[0]])):
-        marks = {mark[0] for row in layout.rows if (mark := _BY_SOURCE.match(str(row.cells[sets[0]])))}
-        if len(marks) > 1:
-            raise layout.error("these masses have several sources. Lay them out as Source | Set | Mass.")
     return read_source(layout, variables, mass, reading, name)
 
 
@@ -188,6 +182,7 @@ def read_source(
     layout: Layout, variables: dict[str, int], mass: int, reading: Reading, name: str = ""
 ) -> Typed:
     """The source in a table's rows, given the place of each variable's sets and that of the masses."""
+    _check_notation(layout, next(iter(variables.values())))
     entries: list[MassRow] = []
     for row in layout.rows:
         cells = row.cells
@@ -223,6 +218,15 @@ def read_source(
             reading.problems.add(entry.row, error)
             entries.remove(entry)
     return assemble(entries, reading.problems, name, tuple(variables))
+
+
+def _check_notation(layout: Layout, sets: int) -> None:
+    """Refuse sets that each read well, but together mean something else."""
+    cells = [row.cells[sets] for row in layout.rows]
+    if len(set(map(source_of, cells)) - {""}) > 1:
+        raise layout.error("these masses have several sources. Lay them out as Source | Set | Mass.")
+    if are_intervals(cells):
+        raise layout.error("these sets look like intervals. List each one's members in {braces}.", RowError)
 
 
 def assemble(
