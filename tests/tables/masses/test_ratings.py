@@ -104,7 +104,7 @@ def test_a_set_is_never_the_name_of_a_claim(function):
     ("second", "last", "cause"),
     [
         ((0.8, 0.1), ("Gesamtbild", 0.978, 0.011), "has the figures"),
-        ((0.8, 0), ("Overall belief", 0.98, 0), "has the figures"),
+        ((0.8, 0), ("Combined a and b", 0.98, 0), "has the figures"),
         ((0.8, 0), ("Combined", 0.5, 0), "looks worked out"),
     ],
 )
@@ -113,7 +113,9 @@ def test_a_result_is_no_source(function, second, last, cause):
     assert f"'{last[0]}' {cause}" in failure(*function, rows)[1]
 
 
-@pytest.mark.parametrize("last", [("Count", 0.9), ("Overall review", 0.3), ("Average price test", 0.9)])
+@pytest.mark.parametrize(
+    "last", [("Overall review", 0.9), ("Result of count", 0.9), ("Combined testing", 0.3)]
+)
 def test_a_source_may_agree_with_a_result_by_chance_or_sound_like_one(last):
     assert masses(call("DS_COMBINE", [*table(), list(last)]))["Θ"] == near(0.1 * (1 - last[1]))
 

@@ -357,6 +357,6 @@ def test_zadehs_doctors(turn, speaker):
     assert call("DS_CONFLICT", table) == near(0.9999)
 
 
-@pytest.mark.parametrize("sets", [("[1, 3]", "[4]"), ("[1, 2]", "[2, 3]"), ("{1, 3}", "{1, 4}")])
+@pytest.mark.parametrize("sets", [("[1, 3]", "[4]"), ("[1, 2]", "[3, 2]"), ("{1, 3}", "{1, 4}")])
 def test_lists_of_numbers_are_no_intervals(sets):
     assert call("DS_BEL", [[typed, 0.5] for typed in sets], sets[0]) == 0.5

@@ -94,7 +94,7 @@ def are_intervals(cells: Iterable[object]) -> bool:
     has_between = False
     for cell in cells:
         if found := _INTERVAL.fullmatch(str(cell)):
-            has_between = has_between or float(found[2]) - float(found[1]) != 1
+            has_between = has_between or 0 < float(found[2]) - float(found[1]) != 1
         elif label_in(cell) not in (WHOLE, None) and not is_total(cell):
             return False
     return has_between

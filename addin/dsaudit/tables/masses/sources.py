@@ -28,7 +28,7 @@ from dsaudit.text import key
 
 _COMPARED = 20
 """How many sources of a range are searched for a result. Papers print theirs after a few."""
-_RESULT = re.compile(r"(combined|combination|fused|result|overall)\b")
+_RESULT = re.compile(r"(combined|combination|fused)\b|(result|overall( belief| result)?)$")
 
 
 class Sources(NamedTuple):
@@ -131,7 +131,7 @@ def _without_result(read: list[Typed]) -> list[Typed]:
 def _repeated_combination(sources: Sources) -> str | None:
     """The name of a source that repeats the combination of those before it.
 
-    One or two figures may agree by chance, so they tell only under a name such as `Overall belief`.
+    One or two figures may agree by chance, so they tell only under a name such as `Combined A and B`.
     """
     tables, longest = sources.tables, max(map(len, sources.tables))
     combinations = takewhile(lambda so_far: len(so_far) <= 2 * longest, accumulate(tables[:-1], combine))
