@@ -8,6 +8,7 @@ import pytest
 
 from dsaudit.calc import recalculate
 from dsaudit.calc.builtins import calling, values
+from dsaudit.calc.builtins.operators import COMPARISONS
 from dsaudit.calc.builtins.ranges import conditional, criteria
 from dsaudit.calc.builtins.ranges.index import Index
 from dsaudit.calc.compiling import reading, shortcuts
@@ -57,6 +58,8 @@ def array(draw, depth):
             *[
                 f"-{a}",
                 f"ISNUMBER({a})",
+                f"ABS({a})",
+                f"INDEX({a},0,0)",
                 f"ROUND({a},1)",
                 f"IF({a},{b})",
                 f"IF({a}>1,{b},{a})",
@@ -73,8 +76,9 @@ def test_numpy_agrees_with_lists(seed, monkeypatch):
     cells = inputs(draw, 20)
     outer = """{} {}-C1:C20 SUM({}) AVERAGE({}) MAX({}) MIN({}) COUNT({}) COUNTA({}) SMALL({},2) MEDIAN({})
     SUMPRODUCT({}) SUMPRODUCT({},C1:C20) MATCH(1,{},0) MATCH(TRUE,{},0) MATCH(0.3,{},0) INDEX({},3,1)
-    FILTER(A1:B20,{}) LOOKUP(2,1/{},A1:A20) LOOKUP(0.3,{}) AGGREGATE(15,6,{},2)"""
-    for row in range(1, 220):
+    FILTER(A1:B20,{}) LOOKUP(2,1/{},A1:A20) LOOKUP(0.3,{}) AGGREGATE(15,6,{},2) AND({}) OR({}) XOR({})
+    XMATCH(0,{}) XMATCH(FALSE,{},0,-1) XMATCH(0.3,{},0,-1) TEXTJOIN(",",TRUE,{}) SORT({})"""
+    for row in range(1, 320):
         cells[f"F{row * 40}"] = Dynamic(
             "=" + draw.choice(outer.split()).format(array(draw, draw.randint(1, 3)))
         )
@@ -87,7 +91,8 @@ def test_numpy_agrees_with_lists(seed, monkeypatch):
 
 TALL = """SUM(--(A:A=0)) SUM(IF(A:A>1,C:C)) SUMPRODUCT(A:A+1) COUNT(1/A:A) COUNTA(A:A&B:B) MIN(A:A+5)
 AVERAGE(A:A*2) MATCH(TRUE,A:A="",0) LARGE(IF(A:A>0,A:A),2) SUM(FILTER(A:A,A:A>1)) SMALL(A:A*1,4)
-LOOKUP(2,1/(A:A>1),C:C) LOOKUP(2,1/(A:A<1),C:C) SUM(--(B:B="X")) SUM(--("x"<>B:B))"""
+LOOKUP(2,1/(A:A>1),C:C) LOOKUP(2,1/(A:A<1),C:C) SUM(--(B:B="X")) SUM(--("x"<>B:B))
+XMATCH(TRUE,A:A="",0,-1) XMATCH(1,--(A:A>0),0,-1) MATCH(7,A:A*1,0) XOR(A:A=0) LEN(CONCAT(A:A*1))"""
 
 
 @pytest.mark.parametrize("formula", TALL.split())
@@ -109,8 +114,10 @@ def test_running_totals_agree_with_totals_made_afresh(window, large, monkeypatch
     MAXIFS(A,B,B@) COUNTIFS(A,">0",C,"<1") SUMIF(B,B@,F) SUM(F) MATCH(A@,A,0) VLOOKUP(B@,B,1,0)
     SUMPRODUCT(--(B=B@),F) SUM(OFFSET($D$1,0,0,ROW())) COUNTIF(OFFSET($B$2,0,0,ROW()),B@)
     XLOOKUP(B@,B,F,0,0,-1) XMATCH(A@,A) XMATCH("x*",B,2,-1) MATCH("?",B,0)
-    STDEV(F) STDEVP(D) VAR(C) VARP(A) MEDIAN(F) MEDIAN(D) LARGE(A,2) PERCENTILE(F,0.3) RANK(A@,A)"""
+    STDEV(F) STDEVP(D) VAR(C) VARP(A) MEDIAN(F) MEDIAN(D) LARGE(A,2) PERCENTILE(F,0.3) RANK(A@,A)
+    LOOKUP(9E+99,A) LOOKUP("zz",B,A) LOOKUP(0,A) MATCH(20,E) MATCH(E@,E) VLOOKUP(Z1,E,1) MATCH(TRUE,B)"""
     cells = inputs(random.Random(window), 60) | {f"F{row}": f"=A{row}/3" for row in range(1, 61)}
+    cells |= {f"E{row}": row // 2 for row in range(1, 61) if row % 7 > 2}
     for at, pattern in enumerate(patterns.split()):
         pattern = re.sub(r"(?<=[,(])([A-F])(?=[,)=])", window.replace("X", r"$\1"), pattern)
         for row in range(1, 71, 3):
@@ -204,6 +211,29 @@ def test_a_search_for_part_of_a_text_agrees_with_fnmatch(letters):
         pattern = "".join(draw.choices(letters + "**?", k=draw.randint(1, 4)))
         expected = [at for at, text in enumerate(index.cells) if fnmatchcase(text.lower(), pattern.lower())]
         assert index.matching(pattern) == expected
+
+
+@pytest.mark.parametrize("sign", ["<", "<=", ">", ">="])
+def test_a_comparison_with_text_counts_in_alphabetical_order(sign):
+    draw = random.Random(sign)
+    words = ["".join(draw.choices("abAB12", k=draw.randint(0, 3))) + "q" for _ in range(40)]
+    cells = {f"A{row}": word for row, word in enumerate(words[:30], 1)}
+    cells |= {f"B{row}": f'=COUNTIF(A$1:A$30,"{sign}{word}")' for row, word in enumerate(words, 1)}
+    expected = [sum(COMPARISONS[sign](a.lower(), b.lower()) for a in words[:30]) for b in words]
+    assert [cell.value for cell in recalculate(build(cells), {}).cells()] == expected
+
+
+def test_texts_in_a_doubtful_order_list_only_the_comparisons_that_it_decides():
+    cells = {
+        "A1": "co-op",
+        "A2": "cob",
+        "A3": "x",
+        "B1": '=COUNTIF(A1:A3,"<m")',
+        "B2": '=COUNTIF(A1:A3,"<coc")',
+    }
+    sure, doubtful = recalculate(build(cells), {}).cells()
+    assert (sure.value, sure.listed) == (2, None)
+    assert "regional settings" in doubtful.listed
 
 
 def test_formulas_work_a_shared_part_once(monkeypatch):

@@ -94,12 +94,12 @@ def _switch(value: Value, *rest: Value) -> Value:
     return rest[-1] if len(rest) % 2 else NA
 
 
-def _truths(grids: tuple[Matrix, ...]) -> list[bool]:
+def _truths(grids: tuple[Matrix, ...], repeats: bool = False) -> list[bool]:
     """Text and blanks in cells are passed over. Text that is typed in counts if it says TRUE or FALSE."""
     truths = []
     for grid in grids:
         in_cells = grid.source is ComesFrom.CELLS
-        for value in grid.cells():
+        for value in grid.cells() if repeats else dict.fromkeys(grid.cells()):
             if value is None and not in_cells:
                 raise Unsure("a blank that another function passes on")
             if not isinstance(value, str):
@@ -123,4 +123,4 @@ builtin("AND", "range range...", one_by_one=(bool, lambda *tests: all(tests)))(
 builtin("OR", "range range...", one_by_one=(bool, lambda *tests: any(tests)))(
     lambda *grids: any(_truths(grids))
 )
-builtin("XOR", "range range...")(lambda *grids: sum(_truths(grids)) % 2 == 1)
+builtin("XOR", "range range...")(lambda *grids: sum(_truths(grids, repeats=True)) % 2 == 1)

@@ -141,7 +141,7 @@ def _texts(grids: Iterable[Matrix], blanks: bool) -> list[str]:
         cells = grid.all_cells() if blanks else grid.cells()
         if grid.source is ComesFrom.UNKNOWN and grid.size > 1 and None in cells:
             raise Unsure("a blank that another function passes on")
-        texts += map(convert.text, cells)
+        texts += [cell if type(cell) is str else convert.text(cell) for cell in cells]
     return texts
 
 

@@ -193,8 +193,8 @@ class Matrix:
         """A short cut for a range that grows from row to row: the work of the row above, `extended`."""
         return None
 
-    def first_place(self, value: Value) -> int | None:
-        """A short cut for an exact search in one row or column. None if there is none, or no match."""
+    def outer_matches(self, value: Value) -> list[int] | None:
+        """A short cut for an exact search in one row or column: the first and last match, if any. Or None."""
         return None
 
     def last_number_below(self, value: Value) -> int | None:

@@ -56,7 +56,7 @@ class PackedCells:
     def cells(self) -> list[Value]:
         found = np.fromiter(self.labels, dtype=object, count=len(self.labels))[self.codes]
         found[self.codes == 0] = self.numbers[self.codes == 0]
-        return list(found)
+        return found.tolist()  # type: ignore[no-any-return]
 
     def where(self, test: Callable[[Value], object]) -> BoolArray:
         """Which cells have a label that passes the test."""
@@ -112,10 +112,15 @@ class Vector(Matrix):
 
     @cached_property
     def rows(self) -> ValueRows:  # type: ignore[override]
-        check_size(*self.shape)
-        cells, width = self.packed.cells(), self.width
-        rows = [cells[start : start + width] for start in range(0, len(cells), width)]
-        return rows + rows[-1:] * (self.height - len(rows))
+        cells, width = self.all_cells(), self.width
+        return [cells[start : start + width] for start in range(0, len(cells), width)]
+
+    def flat(self, height: int, width: int) -> list[Value]:
+        if (height, width) != self.shape:
+            return super().flat(height, width)
+        check_size(height, width)
+        cells = self.packed.cells()
+        return cells + cells[-width:] * (height - self.distinct_rows)
 
     @property
     def is_large(self) -> bool:
@@ -160,13 +165,18 @@ class Vector(Matrix):
         filled, numbers = tally.filled + repeats * last.filled, tally.numbers + repeats * last.numbers
         return tally._replace(filled=filled, numbers=numbers)
 
-    def first_place(self, value: Value) -> int | None:
+    def outer_matches(self, value: Value) -> list[int] | None:
         packed = self.packed
-        if type(value) is float:
-            near = (packed.codes == 0) & (np.abs(packed.numbers - value) <= 1e-13 * abs(value))
-            return int(near.argmax()) if near.any() and packed.numbers[near.argmax()] == value else None
-        same = packed.where(lambda label: label is value)
-        return int(same.argmax()) if type(value) is bool and same.any() else None
+        if type(value) is bool:
+            same = packed.where(lambda label: label is value)
+        elif type(value) is float:
+            same = (packed.codes == 0) & (np.abs(packed.numbers - value) <= 1e-13 * abs(value))
+            if (packed.numbers[same] != value).any():  # they may or may not count as equal
+                return None
+        else:
+            return None
+        places = same.nonzero()[0]
+        return [int(places[0]), self.size - 1 if same[-1] else int(places[-1])] if len(places) else []
 
     def last_number_below(self, value: Value) -> int | None:
         places = (self.packed.codes == 0).nonzero()[0]
@@ -240,6 +250,10 @@ def mapped_over(
     return Vector(found, source, height, width)
 
 
+def _numeric(numbers: FloatArray) -> PackedCells:
+    return PackedCells(numbers, np.zeros(len(numbers), dtype=np.int32), [0.0])
+
+
 def _logical(truths: BoolArray) -> PackedCells:
     codes = truths.astype(np.int32) + np.int32(1)
     return PackedCells(np.zeros(len(codes), dtype=np.float64), codes, [0.0, False, True])
@@ -254,7 +268,9 @@ def _in_numpy(name: str, args: list[PackedCells]) -> tuple[PackedCells | None, B
         left = ~np.isfinite(numbers)
         if sign != name:  # the addition that ends a formula makes zero of rounding error
             left |= (numbers != 0) & (np.abs(numbers) < 1e-14 * np.abs(a))
-        return PackedCells(numbers, np.zeros(len(numbers), dtype=np.int32), [0.0]), left
+        return _numeric(numbers), left
+    if name == "ABS":
+        return _numeric(np.abs(first.converted)), np.isnan(first.converted)
     if name in COMPARISONS and not (first.codes.all() or last.codes.all()):
         a, b = first.numbers, last.numbers
         left = ((first.codes | last.codes) != 0) | ((a != b) & (np.abs(a - b) < 1e-13 * np.abs(a) + SMALLEST))

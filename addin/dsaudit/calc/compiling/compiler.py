@@ -224,7 +224,7 @@ class Compiler:
                 if arg and arg.array and kind in CONVERSIONS:
                     runs[place] = _padded(self.store, arg, kind == "anything" and not place)
         direct: Builtin | None = None
-        if mapped:
+        if mapped or gives == "array":
             call = call if function.name == "RANDBETWEEN" else shortcuts.shared(self.store, call)
         elif not self.view.box.is_cell and shortcuts.repeats(
             function, [arg.stays for arg in args if arg and arg.array]

@@ -47,9 +47,7 @@ def calling(call: Calculate, args: Sequence[Evaluate], function: Builtin | None 
 
 def repeats(function: Builtin, ranges_stay: Sequence[bool]) -> bool:
     """Whether to remember a call: row after row, a ledger asks about the same few dates, names and tables."""
-    return function.gives != "array" and (
-        all(ranges_stay) if ranges_stay else function.module in _SLOW_GROUPS
-    )
+    return all(ranges_stay) if ranges_stay else function.module in _SLOW_GROUPS
 
 
 def shared(store: Store, call: Calculate) -> Calculate:

@@ -4,7 +4,7 @@ import math
 import operator
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
 from itertools import chain, compress
 from typing import Any
@@ -144,7 +144,9 @@ def _beyond(index: Index, sign: str, operand: Value) -> Selection:
     """The cells of the operand's own type that are above or below it."""
     test = COMPARISONS[sign]
     if isinstance(operand, str) and not has_wildcards(operand):
-        return Selection(index.places_of(text for text in index.texts if test(order(text, operand), 0)))
+        if not (operand.isascii() and (texts := index.ranked_texts())):
+            return Selection(index.places_of(text for text in index.texts if test(order(text, operand), 0)))
+        return Selection(index.places_of(_passing(texts, sign, 0, lambda text: order(text, operand))))
     if isinstance(operand, bool):
         lists = (index.others.get(value, []) for value in (False, True) if test(value, operand))
         return Selection(sorted(chain.from_iterable(lists)))
@@ -160,7 +162,12 @@ def _beyond(index: Index, sign: str, operand: Value) -> Selection:
 
         numbers: Any = np.frombuffer(index.numbers_by_place(), dtype=np.float64)
         return Selection(mask=test(numbers, operand))
-    ranked = index.ranked()
-    cut = (bisect_right if sign in (">", "<=") else bisect_left)(ranked, operand)
-    passing = ranked[cut:] if sign[0] == ">" else ranked[:cut]
+    passing = _passing(index.ranked(), sign, operand)
     return Selection(sorted(chain.from_iterable(map(index.numbers.__getitem__, passing))))
+
+
+def _passing(
+    ranked: list[Any], sign: str, bound: float, key: Callable[[Any], int] | None = None
+) -> list[Any]:
+    cut = (bisect_right if sign in (">", "<=") else bisect_left)(ranked, bound, key=key)
+    return ranked[cut:] if sign[0] == ">" else ranked[:cut]

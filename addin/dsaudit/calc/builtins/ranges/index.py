@@ -4,10 +4,11 @@ import math
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cmp_to_key, lru_cache
+from itertools import chain
 
 from dsaudit.calc.builtins.convert import read_number, round15
-from dsaudit.calc.builtins.operators import fold, loose
+from dsaudit.calc.builtins.operators import fold, loose, order
 from dsaudit.calc.builtins.values import Unsure, Value
 
 
@@ -49,6 +50,7 @@ class Index:
         self._joined = ""
         """All the texts, each between two NULs. Empty until it is needed, and once a text is added."""
         self._ranked: list[float] = []
+        self._ranked_texts: list[str] | None = []
         self._by_place = array("d")
         self.extend(cells)
 
@@ -74,6 +76,17 @@ class Index:
         if len(self._ranked) < len(self.numbers):
             self._ranked = sorted(self.numbers)
         return self._ranked
+
+    def ranked_texts(self) -> list[str] | None:
+        """The distinct texts in rising order, or None if that order is not certain."""
+        if self._ranked_texts is not None and len(self._ranked_texts) < len(self.texts):
+            try:  # the plain order is nearly right, which saves most comparisons
+                self._ranked_texts = (
+                    None if self._forms else sorted(sorted(self.texts), key=cmp_to_key(order))
+                )
+            except Unsure:
+                self._ranked_texts = None
+        return self._ranked_texts
 
     def numbers_by_place(self) -> "array[float]":
         """The numbers to 15 digits, with NaN for any other cell."""
@@ -130,4 +143,4 @@ class Index:
             yield joined[joined.rindex("\0", 0, at + 1) + 1 : end]
 
     def places_of(self, texts: Iterable[str]) -> list[int]:
-        return sorted(place for text in texts for place in self.texts[text])
+        return sorted(chain.from_iterable(map(self.texts.__getitem__, texts)))

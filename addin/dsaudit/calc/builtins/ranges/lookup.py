@@ -80,6 +80,12 @@ class Lane:
             check_apart(value, values)
         return places[at - 1] if at else None
 
+    def last_like(self, place: int, above: int, height: int) -> int | None:
+        """What `bisected` finds in some rows, if it finds `place` in all. It counts from their first."""
+        places, _, _ = self._of_type(type(self.cells[place]))
+        at = bisect_right(places, min(place, above + height - 1))
+        return places[at - 1] - above if at and places[at - 1] >= above else None
+
     def nearest(self, value: Value, above: bool, last: bool) -> int | None:
         """The place of the next value below or above, in cells of any order."""
         if value is None:
@@ -137,9 +143,12 @@ def _search(value: Value, lane: Lane, way: float) -> int:
 
 
 def _place_in(value: Value, grid: Matrix, across: bool, way: float) -> int:
-    """In a range that grows from row to row, an exact match is the first in all its rows, or none."""
-    if (whole := grid.whole) and not (way or across):
+    """A range that moves from row to row is searched through the lane of all its rows."""
+    if (whole := grid.whole) and not across and (not way or (way > 0 and whole.settled)):
         with suppress(Unsure):  # the doubt may lie outside the range
+            if way:
+                lane = _lane(whole, False)
+                return _found(lane.last_like(_search(value, lane, way), grid.above, grid.height))
             if grid.above:
                 return _found(_equal_in_whole(value, grid, whole, wild=True, last=False))
             place = _search(value, _lane(whole, False) if whole.settled else _lane_so_far(grid, whole), 0)
@@ -169,8 +178,8 @@ def _match(value: Value, grid: Matrix, way: float = 1) -> int:
         raise Fail(NA)
     if way not in (-1, 0, 1):
         raise Unsure(f"the match type {way:g}")
-    if not way and (place := grid.first_place(value)) is not None:
-        return place + 1
+    if not way and (places := grid.outer_matches(value)) is not None:
+        return _found(min(places, default=None)) + 1
     return _place_in(value, grid, grid.height == 1, way) + 1
 
 
@@ -197,7 +206,7 @@ def _lookup(value: Value, grid: Matrix, results: Matrix | None = None) -> Value:
     if min(grid.shape) > 1 or min(results.shape) > 1 or results.size != grid.size:
         raise Unsure("ranges of different sizes")
     if (place := grid.last_number_below(value)) is None:
-        place = _search(value, _lane(grid, across), 1)
+        place = _place_in(value, grid, across, 1)
     return results.at(0, place) if results.height == 1 else results.at(place, 0)
 
 
@@ -212,6 +221,8 @@ def _x_search(value: Value, grid: Matrix, mode: int, direction: int) -> int | No
         raise Unsure("text of over 255 characters")
     if min(grid.shape) > 1 or mode not in (-1, 0, 1, 2) or direction not in (-2, -1, 1, 2):
         raise Fail(VALUE)
+    if mode == 0 and abs(direction) == 1 and (places := grid.outer_matches(value)) is not None:
+        return (min if direction > 0 else max)(places, default=None)
     if grid.whole and mode in (0, 2) and abs(direction) == 1:
         with suppress(Unsure):  # the doubt may lie outside the range
             return _equal_in_whole(value, grid, grid.whole, mode == 2, direction < 0)
@@ -272,7 +283,7 @@ def _index(grid: Matrix, row: int, column: int | None = None, area: int = 1) -> 
     rows, columns = picked(grid.height, grid.width, row, column)
     if len(rows) == 1 == len(columns):
         return grid.at(rows[0], columns[0])
-    return grid.part(rows, columns)
+    return grid if (len(rows), len(columns)) == grid.shape else grid.part(rows, columns)
 
 
 @builtin("ADDRESS", "whole whole whole? logical? text?", skips=True)
