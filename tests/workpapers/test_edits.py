@@ -244,7 +244,9 @@ def test_a_file_that_was_made_from_the_base_needs_no_other_copy():
 
 
 def test_notes_on_origin_are_no_edits():
-    a, b = (made(share(name, COUNT), old="upgrade") for name in "ab")
+    a, b = (made(share(name, COUNT), **{f"old {name}": "upgrade"}) for name in "ab")
+    for each in a, b:
+        each.inputs.rows("History").append({"File": "old.xlsx", "Note": "Not carried: a picture"})
     assert not merged(a, b, base=made(share("base", COUNT))).clashes
 
 

@@ -38,7 +38,7 @@ def merged(*shares, base=None, table="Evidence"):
 
 def test_equal_rows_become_one_however_they_are_spelt():
     other = COUNT | {"Source": "Bank"}
-    result = merged(share("a", COUNT), share("b", other, COUNT | {"Source": " count", "Status": "DONE"}))
+    result = merged(share("a", COUNT), share("b", COUNT | {"Source": " count", "Status": "DONE"}, other))
     assert (result.rows, result.clashes) == ([COUNT, other], [])
 
 
@@ -184,6 +184,26 @@ def test_a_row_that_a_copy_deleted_is_kept_as_an_open_point():
     result = merged(share("a"), share("b", COUNT), base=share("base", COUNT))
     [note] = result.notes
     assert result.rows == [COUNT] and note.serious and "Count / Cash / Existence" in note.text
+
+
+def test_so_is_one_of_two_rows_that_share_a_name():
+    small, large = (COUNT | {"Amount": amount} for amount in (10.0, 5e5))
+    result = merged(share("a", small), share("b", small, large), base=share("base", small, large))
+    [note] = result.notes
+    assert result.rows == [small, large] and note.serious and "were kept" in note.text
+
+
+def test_headings_are_told_apart_and_new_rows_stay_under_theirs():
+    cash, sales, stock = ({"Procedure": name} for name in ("Cash", "Sales", "Stock"))
+    first, bank, last = (COUNT | {"Source": name} for name in ("First", "Bank", "Last"))
+    files = {
+        "base": [cash, COUNT],
+        "a": [first, cash, COUNT, sales, last],
+        "b": [cash, bank, COUNT, stock],
+    }
+    base, a, b = (share(name, *rows, headers=[*HEADERS, "Procedure"]) for name, rows in files.items())
+    for result in merged(a, b, base=base), merged(base, a, b):
+        assert (result.rows, result.clashes) == ([first, cash, bank, COUNT, sales, last, stock], [])
 
 
 def test_a_sample_takes_the_place_of_its_plan_but_not_of_other_work():

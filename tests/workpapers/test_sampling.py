@@ -152,7 +152,27 @@ def test_a_finding_or_an_amount_that_a_sample_replaces_stays_open(team, tmp_path
     ]
     finding, amount = filter(None, notes)
     assert finding == "Typed against 0.05"
-    assert amount.startswith("Amount ") and amount.endswith("; Description Agreed with the client")
+    assert amount == "Corrected Yes; Description Agreed with the client"
+
+
+@pytest.mark.parametrize("cells", [{"Typed for": 0.3}, {"Basis of the rating": "Half came by e-mail."}])
+def test_nothing_else_that_was_typed_on_a_samples_row_goes_unseen(cells, team, tmp_path):
+    base = Editor(team).change("Evidence", {"Source": SOURCE}, cells).save(tmp_path / "base.xlsx")
+    notes = merge(
+        [Editor(built("sampling", True)).save(tmp_path / "s.xlsx")], tmp_path / "n.xlsx", base
+    ).notes
+    [(header, typed)] = cells.items()
+    assert [note.text.partition("had: ")[2] for note in notes if note.serious] == [f"{header} {typed}"]
+
+
+@pytest.mark.parametrize("based", [False, True])
+def test_a_sample_leaves_an_amount_that_was_listed_under_its_name(based, team, tmp_path):
+    row = LINE | {"Source": SOURCE, "Type": "Factual", "Amount": 900_000, "Corrected": "No"}
+    more = Editor(team).add("Misstatements", row).save(tmp_path / "more.xlsx")
+    sample = Editor(built("sampling", True)).save(tmp_path / "s.xlsx")
+    written = merge([more, sample], tmp_path / "new.xlsx", more if based else None)
+    assert read_workpaper(written.path).results("Assessment")[0]["Status"] == "Misstated"
+    assert ["were kept" in note.text for note in written.notes if note.serious] == [True]
 
 
 def test_an_unchanged_copy_does_not_undo_a_change_to_the_planned_row(engagement, tmp_path):

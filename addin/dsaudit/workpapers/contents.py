@@ -104,9 +104,14 @@ def some(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
+def mark(sha256: str) -> str:
+    """Enough of a file's hash to tell it from another so named."""
+    return sha256[:8]
+
+
 def file_label(name: str, sha256: str) -> str:
-    """What From file says of a file: its name, and enough of its hash to tell it from another so named."""
-    return f"{name} #{sha256[:8]}"
+    """What From file says of a file."""
+    return f"{name} #{mark(sha256)}"
 
 
 def labelled_name(label: str) -> str:

@@ -4,13 +4,12 @@ A copy that is older than the others looks just like one that undid the base's l
 alone is taken in silence, an addition is named, and whatever the base loses is an open point.
 """
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dsaudit.audit.rows import DONE, PLANNED, WITHDRAWN
 from dsaudit.templates.kit.workpaper import HISTORY
-from dsaudit.workpapers.contents import FROM_FILE, Content, Note, counted, one_line, some
+from dsaudit.workpapers.contents import Note, counted, one_line, some
 from dsaudit.workpapers.matching import keys, says
 from dsaudit.workpapers.reading.tampering import RATING_COLUMNS
 from dsaudit.workpapers.versions import Version
@@ -29,6 +28,10 @@ _UNDOES = (
 _RESCALES = "It changes the base's scale, so every file's {names} is rated anew."
 _OVERWRITES = f"It overwrites the base's {{table}} in {{rows}}. {GOES_BACK}: {{names}}."
 _MAY_RESTORE = "It adds to {table} in {rows}. Check that the base had not deleted this: {names}."
+_RETURNS = (
+    "It has {rows} of {table} from a file that another has merged, and that one lacks them. "
+    "Check that they were not deleted there: {names}."
+)
 _ADDS = "It adds to {table} in {rows}: {names}."
 
 
@@ -38,16 +41,18 @@ class Difference(NamedTuple):
     name: str
     base: Version
     own: Version
-    others: Sequence[Version]
-    vouched: bool
+    others: Sequence[Version] = ()
+    vouched: bool = False
     """Whether a file that was made from this very base has it so too."""
+    returned: bool = False
+    """Then `base` is any file that lacks the row, though it merged the file that the row is from."""
 
 
-def copy_notes(table: str, differences: Sequence[Difference], labels: Collection[Content]) -> Iterator[Note]:
-    """One note for each kind of difference. `labels` are what the base has under From file."""
+def copy_notes(table: str, differences: Sequence[Difference]) -> Iterator[Note]:
+    """One note for each kind of difference."""
     named: dict[str, list[str]] = {}
     for difference in differences:
-        for kind, name in _kinds(table, difference, labels):
+        for kind, name in _kinds(table, difference):
             named.setdefault(kind, []).append(name)
     for kind, names in named.items():
         serious = kind != _ADDS
@@ -55,9 +60,12 @@ def copy_notes(table: str, differences: Sequence[Difference], labels: Collection
         yield Note(kind.format(table=table, rows=counted(len(names), "row"), names=listed), serious)
 
 
-def _kinds(table: str, difference: Difference, labels: Collection[Content]) -> Iterator[tuple[str, str]]:
-    name, base, own, others, vouched = difference
-    if not own.rows:
+def _kinds(table: str, difference: Difference) -> Iterator[tuple[str, str]]:
+    name, base, own, others, vouched, returned = difference
+    if returned:
+        yield _RETURNS, name
+        return
+    if len(own.rows) < len(base.rows) and own.is_still(base):
         yield _LACKS, name
         return
     told: Sequence[str] = ()
@@ -71,25 +79,14 @@ def _kinds(table: str, difference: Difference, labels: Collection[Content]) -> I
     if vouched or table == HISTORY:
         return
     # Two people seldom type the same, but two copies from before an edit of the base do have it.
-    shared = any(_beyond(own, base, told).keys() & _beyond(each, base).keys() for each in others)
+    shared = any(own.beyond(base, told).keys() & each.beyond(base).keys() for each in others)
     if base.rows and table == "Evidence" and _progress(own) > _progress(base) and not shared:
         told = _OF_THE_WORK
-    if lost := {cell: was for cell, was in _beyond(base, own, told).items() if cell[0] in own.headers}:
+    if lost := {cell: was for cell, was in base.beyond(own, told).items() if cell[0] in own.headers}:
         yield _OVERWRITES, f"{name} (was {'; '.join(f'{h} {one_line(was)}' for (h, _), was in lost.items())})"
-    elif filled := dict.fromkeys(header for header, _ in _beyond(own, base, told)):
-        inherited = not base.rows and own.rows[0].get(FROM_FILE) in labels
+    elif filled := dict.fromkeys(header for header, _ in own.beyond(base, told)):
         where = f" ({', '.join(filled)})" if len(own.rows) <= len(base.rows) else ""
-        yield _MAY_RESTORE if shared or inherited else _ADDS, name + where
-
-
-def _beyond(one: Version, other: Version, but: Sequence[str] = ()) -> dict[tuple[str, ...], Content]:
-    """The cells that only the first has, or has more often: under each header and key, what was typed."""
-    ours, theirs = (
-        [((h, *keys(row, h)), row[h]) for row in each.rows for h in row if h not in (*but, FROM_FILE)]
-        for each in (one, other)
-    )
-    more = Counter(cell for cell, _ in ours) - Counter(cell for cell, _ in theirs)
-    return {cell: typed for cell, typed in ours if cell in more}
+        yield _MAY_RESTORE if shared else _ADDS, name + where
 
 
 def _progress(version: Version) -> int:

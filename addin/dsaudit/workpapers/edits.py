@@ -6,8 +6,7 @@ A copy does not record when it was taken. So only another copy can show what the
 from collections.abc import Collection, Sequence
 from itertools import combinations, product
 
-from dsaudit.templates.kit.workpaper import HISTORY
-from dsaudit.workpapers.contents import FROM_FILE, Cells, Content, in_words
+from dsaudit.workpapers.contents import FROM_FILE, Cells
 from dsaudit.workpapers.matching import keys
 from dsaudit.workpapers.original import Original
 from dsaudit.workpapers.versions import Version
@@ -20,18 +19,6 @@ _APART: dict[tuple[str, str], tuple[str, ...]] = {
     ("Balances", "Account"): ("Reason left out",),
 }
 """The columns that are no part of a row's judgement, each with those that it still speaks of."""
-
-
-def copies_of(base: Original | None, engagements: Sequence[Original]) -> list[Original]:
-    """A copy lists the files that were merged or rolled into its base, though they were upgraded apart."""
-
-    def made_from(original: Original) -> set[Content]:
-        rows = original.paper.inputs.rows(HISTORY)
-        return {row.get("SHA-256") for row in rows if not in_words(row.get("Used")).startswith("upgrade")}
-
-    if not base:
-        return []
-    return [each for each in engagements if each is not base and made_from(base) - {None} <= made_from(each)]
 
 
 def in_doubt(base: Version, copies: Sequence[Version], heirs: Collection[Original]) -> list[Version]:

@@ -1,18 +1,14 @@
 """One engagement from a team's engagements and sampling workpapers."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 from dsaudit.errors import InputError
 from dsaudit.templates import drafted
-from dsaudit.text import key
 from dsaudit.workpapers import sampling
 from dsaudit.workpapers.contents import Inputs, Note, counted, first_of, in_words
-from dsaudit.workpapers.copy_notes import GOES_BACK
 from dsaudit.workpapers.original import FilePath, Original, open_original
-from dsaudit.workpapers.reading.leftovers import pictures_and_remarks
-from dsaudit.workpapers.reconciling import Merger, Share
+from dsaudit.workpapers.own_sheets import sheets_to_carry
+from dsaudit.workpapers.reconciling import TRACED, Merger, Share
 from dsaudit.workpapers.upgrading import to_fill_in
 from dsaudit.workpapers.writing.additions import OwnSheet
 from dsaudit.workpapers.writing.new_file import NewFile, Written, free_path
@@ -55,10 +51,11 @@ def merge(files: Sequence[FilePath], out: FilePath, base: FilePath | None = None
     originals = _distinct(opened, based=base is not None)
     common = originals[0] if base is not None else None
     new = NewFile(drafted("engagement"), path)
-    sheets = _sheets_to_carry(originals, common, new)
+    engagements = [each for each in originals if each.paper.template == "engagement"]
+    sheets = sheets_to_carry(engagements, common, new)
     shares = [_share(original, new, sheets[original.path], original is common) for original in originals]
     shares.sort(key=lambda share: share.inputs.template != "engagement")
-    samples = [share for share in shares if share.inputs.template == "sampling"]
+    samples = shares[len(engagements) :]
     merger = Merger(shares, common, new.own_columns)
     inputs = merger.merged()
     if clashes := merger.clashes:
@@ -66,18 +63,16 @@ def merge(files: Sequence[FilePath], out: FilePath, base: FilePath | None = None
         raise InputError(
             "\n\n".join([f"{head} {_cure(merger, common, bool(samples))}", *first_of(clashes, _MOST_SHOWN)])
         )
-    sizes = (
-        f"{name} {len(inputs.rows(name)):,}" for name in ("Scope", "Evidence", "Misstatements", "Balances")
-    )
-    new.tell([Note(f"Rows from {counted(len(originals), 'file')}: {', '.join(sizes)}.")])
+    sizes = ", ".join(f"{name} {len(inputs.rows(name)):,}" for name in TRACED)
+    new.tell([Note(f"Rows from {counted(len(originals), 'file')}: {sizes}.")])
     for original, note in merger.notes:
         new.tell([note], original)
     for original, own in samples:
         new.tell(sampling.against_engagement(original.paper, inputs), original)
         new.tell(sampling.left_behind(original, own, [each.inputs for each in samples], inputs), original)
     new.tell(sampling.counted_twice(inputs))
-    engagements = (each.paper for each in originals if each.paper.template == "engagement")
-    return new.write(inputs, list(dict.fromkeys(step for paper in engagements for step in to_fill_in(paper))))
+    to_do = dict.fromkeys(step for each in engagements for step in to_fill_in(each.paper))
+    return new.write(inputs, list(to_do))
 
 
 def _distinct(opened: list[Original], based: bool) -> list[Original]:
@@ -118,35 +113,3 @@ def _share(original: Original, new: NewFile, sheets: dict[int, OwnSheet], is_bas
     new.tell((Note(in_words(row["Note"]), serious=True) for row in original.open_notes()), original)
     values = {name: paper.inputs.values[name] for name in ("Client", "Period")}
     return Share(original, Inputs("sampling", values, result.tables))
-
-
-def _sheets_to_carry(
-    originals: list[Original], base: Original | None, new: NewFile
-) -> dict[Path, dict[int, OwnSheet]]:
-    """Of the users' own sheets, equal ones become one. The base's gives way to a copy's edit, as rows do."""
-    copies: dict[str, list[tuple[Original, int, Counter[Hashable]]]] = defaultdict(list)
-    for original in (each for each in originals if each.paper.template == "engagement"):
-        cells = original.paper.cells
-        for index in original.paper.own_sheets:
-            typed = ((place, type(value), value) for place, value in cells.content(index).items())
-            content = Counter([*typed, *pictures_and_remarks(original.paper, index)])
-            copies[key(cells.title(index))].append((original, index, content))
-    sheets: dict[Path, dict[int, OwnSheet]] = defaultdict(dict)
-    for title, found in copies.items():
-        contents = [content for _, _, content in found]
-        firsts = [contents.index(content) for content in contents]
-        for first in filter(None, firsts) if base and found[0][0] is base else ():
-            copy, index, content = found[first]
-            sheet, heir = (
-                f"the base's sheet '{copy.paper.cells.title(index)}'",
-                copy.is_made_from(found[0][0]),
-            )
-            adds = contents[0] <= content
-            if adds or heir or (firsts.count(first) == 1 and 0 in firsts[1:]):
-                what = f"It adds to {sheet}." if adds else f"It overwrites {sheet}. {GOES_BACK}."
-                new.tell([] if heir else [Note(what, serious=not adds or firsts.count(first) > 1)], copy)
-                firsts = [each or first for each in firsts]
-                break
-        for at, ((original, index, _), first) in enumerate(zip(found, firsts, strict=True)):
-            sheets[original.path][index] = OwnSheet((title, first), carried=at == first)
-    return sheets

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dsaudit.audit.signoff import CHANGED
 from dsaudit.errors import InputError
 from dsaudit.tables.checklists.origin import is_open
-from dsaudit.workpapers.contents import VIEWS, Cells, Note, file_label, first_of
+from dsaudit.workpapers.contents import VIEWS, Cells, Note, file_label, first_of, in_words
 from dsaudit.workpapers.reading.filled import FilledTemplate
 from dsaudit.workpapers.reading.opening import read_workpaper
 from dsaudit.workpapers.reading.tampering import MERGED
@@ -34,9 +34,10 @@ class Original(NamedTuple):
         """Why its light is Error, unless that is a false alarm."""
         return [] if self.paper.false_alarm else self.paper.errors
 
-    def is_made_from(self, other: "Original") -> bool:
-        """Whether its Origin sheet lists that very file."""
-        return any(row.get("SHA-256") == other.sha256 for row in self.paper.inputs.rows("History"))
+    def made_from(self, use: str = "") -> set[str]:
+        """The hashes of the files on its Origin sheet, or of those whose use begins with these words."""
+        rows = (row for row in self.paper.inputs.rows("History") if in_words(row.get("Used")).startswith(use))
+        return {in_words(row["SHA-256"]) for row in rows if "SHA-256" in row}
 
     def record(self, use: str) -> Cells:
         """Its row on the Origin sheet of a file that is made from it."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,19 +18,21 @@ from dsaudit.workpapers.contents import (
     Inputs,
     Note,
     in_words,
+    mark,
     one_line,
 )
 from dsaudit.workpapers.copy_notes import GOES_BACK, Difference, copy_notes
-from dsaudit.workpapers.edits import combined, copies_of, in_doubt
-from dsaudit.workpapers.matching import RowKey, grouped, keys, naming_columns, row_name, says
+from dsaudit.workpapers.edits import combined, in_doubt
+from dsaudit.workpapers.lineage import copies_of, marks, refuse_outdated_base, sources
+from dsaudit.workpapers.matching import RowKey, grouped, in_order, naming_columns, row_name, says
 from dsaudit.workpapers.original import Original, name_among
 from dsaudit.workpapers.sampling import SIGNED, following
 from dsaudit.workpapers.versions import Version, compared, side_by_side
 
-_TRACED = ("Scope", "Evidence", "Misstatements", "Balances")
+TRACED = ("Scope", "Evidence", "Misstatements", "Balances")
+"""The tables whose rows say which file they are from."""
 _OF_THE_FILE = ("Reference", *VIEWS)
 _PERFORMANCE = "PerformanceMateriality"
-_ADVERSE = "Strength", "Typed against", "Resolution", "Amount", "Description"
 
 
 class Share(NamedTuple):
@@ -53,7 +56,10 @@ class Merger:
         engagements = [share.original for share in shares if share.inputs.template == "engagement"]
         self.copies = copies_of(base, engagements)
         self.strangers = [each for each in engagements if base and each not in (base, *self.copies)]
-        self._heirs = [each for each in self.copies if base and each.is_made_from(base)]
+        if base:
+            refuse_outdated_base(base, self.copies)
+        self._sources = {each.path: sources(each) for each in engagements}
+        self._heirs = [each for each in self.copies if base and base.sha256 in each.made_from()]
         self.base_in_doubt = False
         self.clashes: list[str] = []
         self.notes: list[tuple[Original, Note]] = []
@@ -120,53 +126,63 @@ class Merger:
         return grids[chosen.original.sha256]
 
     def _table(self, name: str) -> FilledTable:
-        tables = [
-            (original, inputs.tables[name]) for original, inputs in self._shares if name in inputs.tables
-        ]
+        tables = [(of, inputs.tables[name]) for of, inputs in self._shares if name in inputs.tables]
         headers = list(dict.fromkeys(header for _, table in tables for header in table.headers))
         columns = naming_columns(name, headers)
-        named: dict[RowKey, list[Version]] = defaultdict(list)
-        order: dict[int, int] = {}
-        for original, table in tables:
-            order |= {id(row): len(order) + at for at, row in enumerate(table.rows)}
-            for row_key, rows in grouped(table.rows, columns).items():
-                named[row_key].append(Version(original, table.headers, rows))
-        labels = {row.get(FROM_FILE) for of, t in tables if of is self._base for row in t.rows} - {None}
+        groups = [grouped(table.rows, columns) for _, table in tables]
         differences: dict[Path, list[Difference]] = defaultdict(list)
-        placed = []
-        for versions in named.values():
+        settled: dict[RowKey, Iterator[Cells]] = {}
+        for named in dict.fromkeys(chain(*groups)):
+            every = [
+                Version(of, table.headers, rows.get(named, []))
+                for (of, table), rows in zip(tables, groups, strict=True)
+            ]
+            versions = [each for each in every if each.rows]
             what = f"{name}: {(called := row_name(versions[0].rows[0], columns))}"
-            having = {id(each.original): each for each in versions}
-            every = [having.get(id(of)) or Version(of, table.headers, []) for of, table in tables]
             based = versions[0].original is self._base
             if based or name != HISTORY:  # a file's own notes are no edits
                 if self._doubted(what, versions if based else every):
                     continue
                 for difference in self._differences(called, every):
                     differences[difference.own.original.path].append(difference)
-            edited = self._with_edits_combined(name, what, versions)
-            chosen, *others = self._agreed(what, self._with_samples(name, what, edited))
-            is_sample = chosen.original.paper.template == "sampling"
-            places = [order[id(row)] for row in versions[0].rows]
-            for at, row in enumerate(self._completed(what, chosen, others)):
-                # A row keeps the file that an earlier merge took it from, unless a copy has changed it.
-                changed = chosen.original is not self._base and row.get(FROM_FILE) in (None, *labels)
-                if name in _TRACED and (changed or is_sample or FROM_FILE not in row):
-                    row[FROM_FILE] = chosen.original.label
-                placed.append((places[min(at, len(places) - 1)], row))
-        for copy in self.copies:
-            self.notes += ((copy, note) for note in copy_notes(name, differences[copy.path], labels))
-        headers += [FROM_FILE] * (name in _TRACED and FROM_FILE not in headers)
-        return FilledTable(headers, [row for _, row in sorted(placed, key=lambda pair: pair[0])])
+            settled[named] = iter(self._rows(name, what, versions))
+        for of, _ in tables:
+            self.notes += ((of, note) for note in copy_notes(name, differences[of.path]))
+        order = in_order([table.rows for _, table in tables], columns)
+        rows = [row for named in order for row in islice(settled.get(named, ()), 1)]
+        return FilledTable(headers + [FROM_FILE] * (name in TRACED and FROM_FILE not in headers), rows)
+
+    def _rows(self, table: str, what: str, versions: list[Version]) -> list[Cells]:
+        """The rows of one name that stand, each with the file that it is from."""
+        edited = self._with_edits_combined(table, what, versions)
+        chosen, *others = self._agreed(what, self._with_samples(table, what, edited))
+        rows, of = list(self._completed(what, chosen, others)), chosen.original
+        for row in rows if table in TRACED else ():
+            # A row keeps the file that an earlier merge took it from, unless a copy has changed it.
+            changed = self._base and of is not self._base and marks(row) & self._sources[self._base.path]
+            if changed or of.paper.template == "sampling" or FROM_FILE not in row:
+                row[FROM_FILE] = of.label
+        return rows
 
     def _differences(self, name: str, every: list[Version]) -> Iterator[Difference]:
-        """Those of the copies from the base in one row. `every` has each file's, if only with no rows."""
-        base = every[0]
-        differing = [each for each in every if each.rows != base.rows and each.original in self.copies]
-        for own in differing if base.original is self._base else ():
-            others = [each for each in differing if each is not own]
-            vouched = any(each.original in self._heirs and each.agrees(own) for each in differing)
-            yield Difference(name, base, own, others, vouched)
+        """How the files' rows of one name differ from the base's. `every` has each file's, if only empty."""
+        base = every[0] if every[0].original is self._base else None
+        differing = [
+            each for each in every if base and each.rows != base.rows and each.original in self.copies
+        ]
+        based = base and base.rows  # then a copy that lacks the row is told so below
+        lacking = [each for each in every if not each.rows and not (based and each in differing)]
+        for own in every if lacking or differing else ():
+            if had := [each for each in lacking if own.rows and self._has_merged(each.original, own)]:
+                yield Difference(name, had[0], own, returned=True)
+            if base and own in differing and (based or not had):
+                vouched = any(each.original in self._heirs and each.agrees(own) for each in differing)
+                yield Difference(name, base, own, [each for each in differing if each is not own], vouched)
+
+    def _has_merged(self, original: Original, version: Version) -> bool:
+        """Whether it was made from the file that has these rows, or from one that their From file names."""
+        came_from = {mark(version.original.sha256)}.union(*map(marks, version.rows))
+        return not came_from.isdisjoint(self._sources.get(original.path, ()))
 
     def _doubted(self, what: str, versions: list[Version]) -> bool:
         """Whether the copies may differ from the base by an edit of its own. That is then a clash."""
@@ -204,18 +220,24 @@ class Merger:
         samples = [each._replace(rows=[following(table, rows, row) for row in each.rows]) for each in samples]
         chosen, sample = chosen._replace(rows=rows), samples[0]
         results = sample._replace(headers=[h for h in sample.headers if h not in (*SIGNED, "Procedure")])
-        if all(says(row, "Status", PLANNED) for row in rows):
+        if table == "Evidence" and all(says(row, "Status", PLANNED) for row in rows):
             self.notes.append((sample.original, Note(f"It takes the place of the Planned row on {what}.")))
-        elif not results.covers(chosen):
-            if table == "Evidence" and not all(says(row, "Status", DONE) for row in rows):
-                self.clashes.append(side_by_side(what, [chosen, *samples]))  # no base undoes a withdrawal
-                return [chosen]
-            kept = [keys(row, *_ADVERSE) for row in sample.rows]
-            lost = (row for row in rows if keys(row, *_ADVERSE) not in kept)
-            if had := "; ".join(f"{h} {in_words(row[h])}" for row in lost for h in _ADVERSE if h in row):
-                self.notes.append((sample.original, Note(f"It replaces {what}, which had: {had}", True)))
-            return [chosen, *samples]
-        return samples
+            return samples
+        if results.covers(chosen):
+            return samples
+        if table == "Evidence" and not all(says(row, "Status", DONE) for row in rows):
+            self.clashes.append(side_by_side(what, [chosen, *samples]))  # no base undoes a withdrawal
+            return [chosen]
+        if all(map(chosen.covers, samples)):
+            note = (
+                f"It gives fewer rows than there are for {what}, which were kept. Delete any that should go."
+            )
+            self.notes.append((sample.original, Note(note, True)))
+            return [chosen]
+        if lost := chosen.beyond(sample, (*SIGNED, "Procedure", *naming_columns(table, chosen.headers))):
+            had = "; ".join(f"{header} {in_words(typed)}" for (header, _), typed in lost.items())
+            self.notes.append((sample.original, Note(f"It replaces {what}, which had: {had}", True)))
+        return [chosen, *samples]
 
     def _agreed(
         self, what: str, versions: list[Version], no_copies: Sequence[Original] = ()
@@ -225,7 +247,7 @@ class Merger:
         changed = [each for each in versions if base and not each.is_still(base)]
         if base and changed and all(each.original in (*self.strangers, *no_copies) for each in changed):
             changed.insert(0, base)
-        versions = changed or versions
+        versions = changed or versions  # if none has changed, the base's is the fullest
         fullest = max(versions, key=lambda version: len(version.rows))
         if base and len(fullest.rows) < len(base.rows):
             self.notes.append((fullest.original, Note(f"It has fewer rows than the base for {what}.", True)))

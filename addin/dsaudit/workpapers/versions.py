@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dsaudit.text import key
-from dsaudit.workpapers.contents import FROM_FILE, Cells, in_words, one_line
+from dsaudit.workpapers.contents import FROM_FILE, Cells, Content, in_words, one_line
 from dsaudit.workpapers.matching import keys
 from dsaudit.workpapers.original import Original, name_among
 
@@ -29,11 +29,20 @@ class Version(NamedTuple):
         return len(self.rows) == len(other.rows) and self.covers(other)
 
     def is_still(self, base: "Version") -> bool:
-        """Whether nothing was changed in this copy of the base, nor typed in a column that was added."""
+        """Whether this copy has no row but the base's, and nothing typed in a column that was added."""
         if self.rows == base.rows:  # as most are
             return True
-        added = any(header not in base.headers for row in self.rows for header in row)
-        return not added and self.agrees(base)
+        added = any(header not in (*base.headers, FROM_FILE) for row in self.rows for header in row)
+        return not added and base.covers(self)
+
+    def beyond(self, other: "Version", but: Sequence[str] = ()) -> dict[tuple[str, ...], Content]:
+        """The cells that only it has, or has more often: under each header and key, what was typed."""
+        ours, theirs = (
+            [((h, *keys(row, h)), row[h]) for row in each.rows for h in row if h not in (*but, FROM_FILE)]
+            for each in (self, other)
+        )
+        more = Counter(cell for cell, _ in ours) - Counter(cell for cell, _ in theirs)
+        return {cell: typed for cell, typed in ours if cell in more}
 
 
 def compared(row: Cells, one: Version, other: Version) -> tuple[str, ...]:
