@@ -2,24 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from dsaudit.audit import Assertion, Engagement, Line, Misstatement, Totals
 from dsaudit.audit.assessment import MET, METHODS, AuditMethod
 from dsaudit.audit.rows import ALL, DONE, PLANNED, STATEMENTS
 from dsaudit.audit.signoff import ERROR
-from dsaudit.batch.checks.cells import plain
 from dsaudit.calc import Call, Recalculation
 from dsaudit.errors import BeliefError
 from dsaudit.tables.audit.engagement import read_engagement
-from dsaudit.tables.reading.grid import Grid, as_grid
+from dsaudit.tables.reading.grid import as_grid
 from dsaudit.tables.reading.options import choice, flag
 from dsaudit.text import key
 from dsaudit.workpapers import FilledTemplate
 from dsaudit.xlsx.formula_text import reference
-
-if TYPE_CHECKING:
-    from dsaudit.audit.sampling.workpaper.verdict import SampleVerdict
 
 _INPUTS = ("Scope", "Evidence", "Misstatements", "Balances", "Materiality", "PerformanceMateriality")
 
@@ -88,25 +84,15 @@ def of_workbook(result: Recalculation, paper: FilledTemplate | None) -> tuple[As
     return (found,) if found and found.accounts else ()
 
 
-def _grids(paper: FilledTemplate, *names: str) -> list[Grid]:
-    return [as_grid([list(map(plain, row)) for row in paper.grid(name)] or [[None]]) for name in names]
-
-
 def _of_engagement(paper: FilledTemplate) -> Assessment | None:
-    method, *tables = _grids(paper, "Method", *_INPUTS)
+    method, *tables = paper.arguments("Method", *_INPUTS)
     engagement = read_engagement(*tables)
     return _assessment("Assessment", engagement, choice(method, "method", METHODS, "prudent"), False)
 
 
-def sample_verdict(paper: FilledTemplate) -> "SampleVerdict":
-    from dsaudit.tables.sampling.workpaper import read_verdict
-
-    return read_verdict(*_grids(paper, "Settings", "Population", "Tests"))
-
-
 def _of_sample(paper: FilledTemplate) -> Assessment | None:
     """Its one assertion, with the status that the samples give it."""
-    verdict = sample_verdict(paper)
+    verdict = paper.sample_verdict
     claim, units = verdict.claim, verdict.units
     names = claim.account, claim.assertion
     rows = [verdict.other._replace(account=claim.account, assertion=claim.assertion)]

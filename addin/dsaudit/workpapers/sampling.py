@@ -20,14 +20,12 @@ from dsaudit.audit.sampling.size import sample_size
 from dsaudit.audit.sampling.workpaper.controls import ControlResult
 from dsaudit.audit.sampling.workpaper.monetary import UnitResult
 from dsaudit.audit.sampling.workpaper.procedure import LEAST_LEVEL, Procedure
-from dsaudit.audit.sampling.workpaper.verdict import SampleVerdict
 from dsaudit.audit.signoff import OPEN_POINT
 from dsaudit.belief.binary import combined
 from dsaudit.errors import BeliefError, InputError
 from dsaudit.tables.audit.balances import read_balances
 from dsaudit.tables.checklists.origin import is_open
 from dsaudit.tables.reading.cells import amount, share, yes_or_no
-from dsaudit.tables.sampling.workpaper import read_verdict
 from dsaudit.templates.kit.workpaper import HISTORY
 from dsaudit.text import key
 from dsaudit.workpapers.contents import (
@@ -126,7 +124,7 @@ def _as_tests(errors: FilledTable) -> FilledTable:
 
 def for_engagement(paper: FilledTemplate) -> Inputs:
     """A row of Evidence for each sample, and a row of Misstatements for each error and for the projection."""
-    verdict = _verdict(paper)
+    verdict = paper.sample_verdict
     claim = verdict.claim
     if not verdict.samples:
         raise InputError("It has no sample to merge. Plan one, or leave the file out.")
@@ -165,7 +163,7 @@ def following(table: str, earlier: list[Cells], row: Cells) -> Cells:
 
 def against_engagement(paper: FilledTemplate, engagement: Inputs) -> Iterator[Note]:
     """Where a sampling workpaper judged its assertion otherwise than the engagement that it joins."""
-    verdict = _verdict(paper)
+    verdict = paper.sample_verdict
     claim, tolerable = verdict.claim, amount(paper.value("Tolerable"))
     materiality, performance = map(
         amount, map(engagement.values.get, ("Materiality", "PerformanceMateriality"))
@@ -252,10 +250,6 @@ def counted_twice(engagement: Inputs) -> Iterator[Note]:
         )
         if text not in noted:
             yield Note(text, serious=True)
-
-
-def _verdict(paper: FilledTemplate) -> SampleVerdict:
-    return read_verdict(*map(paper.grid, ("Settings", "Population", "Tests")))
 
 
 def _evidence(sample: Procedure, row: Evidence, values: dict[str, Content]) -> Cells:

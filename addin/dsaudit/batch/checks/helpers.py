@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, reduce
+from functools import cache
+from itertools import chain
 
 from dsaudit.batch.checks.arguments import Pick, RangesRead, along, filled_down, given, pickers_in, with_names
 from dsaudit.batch.checks.columns import BLANK, head_of
@@ -21,71 +22,95 @@ def through_helpers(
 ) -> tuple[RangesRead, dict[_Range, set[str]], list[Pick]]:
     """The ranges that helpers hand on to these formulas, the headers that come with each, and the picks.
 
-    No part of a `direct` range is among the first, as a helper may merely list its accounts. A formula that
-    reads a single row of a spill has chosen that row, and is not followed.
+    No part of a `direct` range is among the first, as a helper may merely list its accounts.
     """
-    spills = [each for each in result.spills if not each.calls and each.area[:2] != each.area[2:]]
-    if not spills:
-        return {}, {}, []
-    definitions = {name: text for (_, name), text in result.book.names.items()}
-    arrays = {(s.name, f.row, f.column): f for s in result.worksheets.values() for f in s.formulas}
-    texts = {(each.sheet, each.area): own_text(arrays[each.sheet, *each.area[:2]]) for each in spills}
-    # A single row is a header or a record, unless it is all that a filter left.
-    helpers = {
-        (sheet, area): cells[0]._replace(sheet=sheet, row=area.top, column=area.left, formula=f"={text}")
-        for (sheet, area), text in texts.items()
-        if area.height > 1 or "FILTER" in calls(text)
-    }
-    figures = [each for each in result.spills if each.calls]
+    helpers = _Helpers(result, cells[0])
+    readers: RangesRead = {}
+    supplied: dict[_Range, set[str]] = {}
+    picks: list[Pick] = []
+    for cell, spills in helpers.spills_read_by(cells).items():
+        headers = set[str]().union(*(head_of(result, *spill).headers for spill in spills))
+        found = list(helpers.followed(cell, spills))
+        handed = [pick for pick, is_handed_on in found if is_handed_on]
+        picks += [*(pick for pick, _ in found), *_tables_of(handed)]
+        for _, sheet, area, _, helper in handed:
+            if helper and not any(name == sheet and each.meets(area) for name, each in direct):
+                readers.setdefault((sheet, area), helper)
+                supplied[sheet, area] = supplied.get((sheet, area), headers) & headers
+    return readers, supplied, picks
 
-    def named_by(cell: Cell) -> list[_Range]:
-        words = (word for text in with_names(cell.formula, definitions) for word in _words(outline(text)))
-        return [found for word in dict.fromkeys(words) for found in result.areas(cell, word)]
 
-    @cache
-    def helpers_in(sheet: str, area: Area) -> list[Cell]:
-        return [helper for (name, spill), helper in helpers.items() if name == sheet and spill.meets(area)]
+class _Helpers:
+    """The formulas that spill and call no DS_ function, each as a cell `like` another."""
 
-    @cache
-    def read_by(helper: Cell) -> dict[_Range, bool]:
+    def __init__(self, result: Recalculation, like: Cell) -> None:
+        self._result = result
+        self._definitions = {name: text for (_, name), text in result.book.names.items()}
+        self._cells = dict(_helper_cells(result, like))
+        self._figures = [each for each in result.spills if each.calls]
+        self._within, self._inputs = cache(self._find_within), cache(self._find_inputs)
+
+    def spills_read_by(self, cells: list[Cell]) -> dict[Cell, list[_Range]]:
+        """A formula that reads a single row of a spill has chosen that row, and is not followed."""
+        if not self._cells:
+            return {}
+        written = (each for run in filled_down(cells) for each in along(run, self._named_by))
+        worked_out = (((sheet, area), cell) for cell, sheet, area in self._result.given)
+        spills: dict[Cell, list[_Range]] = defaultdict(list)
+        for found, cell in chain(written, worked_out):
+            if (found[1].height > 1 or found in self._cells) and self._within(found):
+                spills[cell].append(found)
+        return {cell: spills[cell] for cell in cells if cell in spills}
+
+    def followed(self, cell: Cell, spills: list[_Range]) -> Iterator[tuple[Pick, bool]]:
+        """Each range behind these spills, through any number of helpers, and whether it is handed on."""
+        first = dict.fromkeys(helper for spill in spills for helper in self._within(spill))
+        ways = [(helper, pickers_in(cell.formula, self._definitions)) for helper in first]
+        for helper, later in ways:  # which grows
+            pickers = later | pickers_in(helper.formula, self._definitions)
+            for found, handed in self._inputs(helper).items():
+                means = pickers if handed and pickers else _UNKNOWN
+                yield Pick(cell, *found, means, helper), handed
+                ways += (way for each in self._within(found) if (way := (each, means)) not in ways)
+
+    def _find_within(self, found: _Range) -> list[Cell]:
+        sheet, area = found
+        return [
+            helper for (name, spill), helper in self._cells.items() if name == sheet and spill.meets(area)
+        ]
+
+    def _find_inputs(self, helper: Cell) -> dict[_Range, bool]:
         """Each range but for DS_ results, and whether the helper hands it on."""
-        formulas = with_names(helper.formula, definitions)
+        result, formulas = self._result, with_names(helper.formula, self._definitions)
         whole = (text for each in formulas for text in given(outline(each), True))
         handed = {found for text in whole for found in result.areas(helper, text)}
         corners = (corner for each in formulas for corner in first_corners(each))
         below = [_table_from(result, *found) for corner in corners for found in result.areas(helper, corner)]
         return {
             (sheet, area): (sheet, area) in handed
-            for sheet, area in (*named_by(helper), *below)
-            if not any(each.sheet == sheet and each.area.meets(area) for each in figures)
+            for sheet, area in (*self._named_by(helper), *below)
+            if not any(each.sheet == sheet and each.area.meets(area) for each in self._figures)
         }
 
-    reached: dict[Cell, list[_Range]] = defaultdict(list)
-    worked_out = (((sheet, area), cell) for cell, sheet, area in result.given)
-    for found, cell in (*(each for run in filled_down(cells) for each in along(run, named_by)), *worked_out):
-        if (found[1].height > 1 or found in helpers) and helpers_in(*found):
-            reached[cell].append(found)
-    readers: RangesRead = {}
-    supplied: dict[_Range, set[str]] = {}
-    picks: list[Pick] = []
-    for cell in (cell for cell in cells if cell in reached):
-        read = dict.fromkeys(helper for found in reached[cell] for helper in helpers_in(*found))
-        ways = [(helper, pickers_in(cell.formula, definitions)) for helper in read]
-        headers = set[str]().union(*(head_of(result, *found).headers for found in reached[cell]))
-        columns: dict[tuple[str, int, int], list[Pick]] = defaultdict(list)
-        for helper, later in ways:
-            pickers = later | pickers_in(helper.formula, definitions)
-            for (sheet, area), handed in read_by(helper).items():
-                means = pickers if handed and pickers else _UNKNOWN
-                picks.append(Pick(cell, sheet, area, means, helper))
-                ways += (way for each in helpers_in(sheet, area) if (way := (each, means)) not in ways)
-                if handed and area.width == 1:
-                    columns[sheet, area.top, area.bottom].append(picks[-1])
-                if handed and not any(name == sheet and each.meets(area) for name, each in direct):
-                    readers.setdefault((sheet, area), helper)
-                    supplied[sheet, area] = supplied.get((sheet, area), headers) & headers
-        picks += (reduce(_joined, each) for each in columns.values() if len(each) > 1)
-    return readers, supplied, picks
+    def _named_by(self, cell: Cell) -> list[_Range]:
+        words = (
+            word for text in with_names(cell.formula, self._definitions) for word in _words(outline(text))
+        )
+        return [found for word in dict.fromkeys(words) for found in self._result.areas(cell, word)]
+
+
+def _helper_cells(result: Recalculation, like: Cell) -> Iterator[tuple[_Range, Cell]]:
+    spills = [each for each in result.spills if not each.calls and each.area[:2] != each.area[2:]]
+    sheets = result.worksheets.values() if spills else ()
+    formulas = {(sheet.name, each.row, each.column): each for sheet in sheets for each in sheet.formulas}
+    for sheet, area in ((each.sheet, each.area) for each in spills):
+        text = own_text(formulas[sheet, area.top, area.left])
+        # A single row is a header or a record, unless it is all that a filter left.
+        if area.height > 1 or "FILTER" in calls(text):
+            yield (
+                (sheet, area),
+                like._replace(sheet=sheet, row=area.top, column=area.left, formula=f"={text}"),
+            )
 
 
 def _table_from(result: Recalculation, sheet: str, corner: Area) -> _Range:
@@ -96,10 +121,16 @@ def _table_from(result: Recalculation, sheet: str, corner: Area) -> _Range:
     return sheet, corner._replace(bottom=corner.top + height - 1, right=corner.left + width - 1)
 
 
-def _joined(one: Pick, other: Pick) -> Pick:
+def _tables_of(picks: list[Pick]) -> Iterator[Pick]:
     """Columns that are picked from one by one are one table."""
-    left, right = min(one.area.left, other.area.left), max(one.area.right, other.area.right)
-    return one._replace(area=one.area._replace(left=left, right=right), pickers=_UNKNOWN)
+    columns: dict[tuple[str, int, int], list[Pick]] = defaultdict(list)
+    for pick in (pick for pick in picks if pick.area.width == 1):
+        columns[pick.sheet, pick.area.top, pick.area.bottom].append(pick)
+    for first, *others in (each for each in columns.values() if len(each) > 1):
+        numbers = [pick.area.left for pick in (first, *others)]
+        yield first._replace(
+            area=first.area._replace(left=min(numbers), right=max(numbers)), pickers=_UNKNOWN
+        )
 
 
 def _words(pieces: list[Piece]) -> Iterator[str]:

@@ -6,7 +6,6 @@ from dsaudit.audit.rows import DONE
 from dsaudit.audit.sampling.workpaper.controls import ControlResult
 from dsaudit.audit.sampling.workpaper.monetary import UnitResult
 from dsaudit.audit.signoff import ERROR
-from dsaudit.batch.assessments import sample_verdict
 from dsaudit.batch.outcome import Origin, Outcome, SampleRow
 from dsaudit.errors import BeliefError
 from dsaudit.text import key
@@ -26,7 +25,7 @@ def with_origins(outcome: Outcome, paper: FilledTemplate) -> Outcome:
 
 def _of_sample(outcome: Outcome, paper: FilledTemplate) -> Outcome:
     try:
-        verdict = sample_verdict(paper)
+        verdict = paper.sample_verdict
     except BeliefError:
         return outcome
     claim, origin = verdict.claim, Origin(Path(outcome.file).name)

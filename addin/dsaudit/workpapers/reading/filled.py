@@ -1,9 +1,10 @@
 """A filled template: its inputs, its results, and whether it can be relied on."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dsaudit.audit.signoff import CHANGED, ERROR, NOT_SIGNED, NOT_STARTED, OK, OPEN_POINT, PREPARED, REVIEWED
+from dsaudit.tables.reading.grid import Grid
 from dsaudit.templates.cells import BookCells
 from dsaudit.templates.seal import FORMAT, Seal
 from dsaudit.workpapers.contents import CODES, Inputs, in_words
@@ -11,7 +12,10 @@ from dsaudit.workpapers.reading.formats import known_faults
 from dsaudit.workpapers.reading.hidden import out_of_sight
 from dsaudit.workpapers.reading.tables import PlacedRows, as_content, read_table, settle_ratings
 from dsaudit.workpapers.reading.tampering import Comparison, Flaw
-from dsaudit.xlsx.values import Value
+from dsaudit.xlsx.values import Error, Value
+
+if TYPE_CHECKING:
+    from dsaudit.audit.sampling.workpaper.verdict import SampleVerdict
 
 _ROWS_INSIDE = "No row is outside its table"
 
@@ -59,6 +63,21 @@ class FilledTemplate:
             return self.cells.rows(table.sheet, table.area)
         found = self.cells.locate(name)
         return self.cells.rows(*found) if found else []
+
+    def arguments(self, *names: str) -> list[Grid]:
+        """The same, for several, as a worksheet function gets them."""
+        return [
+            [[cell.name if isinstance(cell, Error) else cell for cell in row] for row in self.grid(name)]
+            or [[None]]
+            for name in names
+        ]
+
+    @cached_property
+    def sample_verdict(self) -> "SampleVerdict":
+        """What a sampling workpaper of today's format concludes. Raises BeliefError."""
+        from dsaudit.tables.sampling.workpaper import read_verdict  # slow to load
+
+        return read_verdict(*self.arguments("Settings", "Population", "Tests"))
 
     def results(self, name: str) -> list[dict[str, Value]]:
         """The filled rows of a named table of results, under its headers. None of them if it failed."""
