@@ -217,6 +217,35 @@ def test_a_logical_as_libreoffice_saves_it_is_no_edit_and_fills_no_new_row(tmp_p
     assert agreed == [True, True, None] and not any(note.serious for note in written.notes)
 
 
+def test_a_formula_as_libreoffice_spells_it_or_leaves_it_out_of_a_new_row_is_no_edit(tmp_path):
+    def file(name, logical, number, link):
+        rate = f"=IFERROR(VLOOKUP(Misstatements[[#This Row],[Account]],Lead!$A$1:$B$9,2,{logical}),0)"
+        editor = Editor(built("engagement", True)).add_column("Misstatements", "Rate", rate, rate)
+        editor.book.create_sheet("Lead").append(["Cash", f"=IF({logical},0,{number})"])
+        editor.book["Lead"]["A1"].hyperlink = link
+        return editor.save(tmp_path / f"{name}.xlsx")
+
+    base, resaved = file("base", "FALSE", "1E3", "a b.pdf"), file("a", "FALSE()", "1000", "a%20b.pdf")
+    assert run("diff", base, resaved).exit_code == 0
+    assert "Changed B1" in run("diff", base, file("other", "FALSE", "1001", "a b.pdf")).output
+    row = {"Source": "Bank confirmation", "Account": "Cash", "Assertion": "Existence", "Type": "Factual"}
+    longer = Editor(base).add("Misstatements", row | {"Amount": 5, "Corrected": "No"})
+    written = merge([resaved, longer.save(tmp_path / "b.xlsx")], tmp_path / "all.xlsx", base)
+    assert read_workpaper(written.path).inputs.rows("Misstatements")[-1]["Rate"] == 1000
+    assert not any(note.serious or "Lead (2)" in note.text for note in written.notes)
+    typed = longer.change("Misstatements", row, {"Rate": 0}).save(tmp_path / "c.xlsx")
+    assert "one formula in every row" in run("merge", base, typed, "--out", tmp_path / "no.xlsx").output
+
+
+def test_a_blank_method_is_the_prudent_one(tmp_path):
+    blank, prudent, nested = (
+        Editor(built("engagement")).set(Method=method).save(tmp_path / f"{method}.xlsx")
+        for method in (None, "prudent", "nested")
+    )
+    assert run("merge", blank, nested, "--out", tmp_path / "all.xlsx").exit_code == 1
+    assert run("merge", blank, prudent, "--out", tmp_path / "all.xlsx").exit_code == 0
+
+
 def test_the_cure_for_a_late_copy_in_a_second_round_loses_nothing(tmp_path):
     def copy(of, name, where, **cells):
         return Editor(of).change("Evidence", where, cells).save(tmp_path / f"{name}.xlsx")

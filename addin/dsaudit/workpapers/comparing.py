@@ -31,7 +31,7 @@ from dsaudit.workpapers.differences import (
 from dsaudit.workpapers.matching import grouped, naming_columns, row_name
 from dsaudit.workpapers.original import FilePath, Original, open_original
 from dsaudit.workpapers.reading.filled import FilledTemplate
-from dsaudit.workpapers.reading.leftovers import attachments, comments_and_links, stray_cells
+from dsaudit.workpapers.reading.leftovers import attachments, comments_and_links, own_formulas, stray_cells
 from dsaudit.workpapers.reading.styles import dated
 from dsaudit.workpapers.reading.tables import as_date
 from dsaudit.workpapers.reading.tampering import Flaw
@@ -142,14 +142,14 @@ def _elsewhere(old: FilledTemplate, new: FilledTemplate) -> Iterator[Change]:
     for paper in (old, new):
         faults.append({str(flaw): "" for flaw in paper.condition.faults})
         strays.append([*stray_cells(paper), *attachments(paper)])
-        sheets.append({paper.cells.title(index): _own_sheet(paper, index) for index in paper.own_sheets})
+        sheets.append({paper.cells.title(index): index for index in paper.own_sheets})
     yield from _by_name(FAULTS, *faults)
     yield from (Change(OUTSIDE, REMOVED, one_line(f.where), "", f.problem, None) for f in _beyond(*strays))
     added = _beyond(*reversed(strays))
     yield from (Change(OUTSIDE, ADDED, one_line(f.where), "", None, f.problem) for f in added)
     for title in {**sheets[0], **sheets[1]}:
         if title in sheets[0] and title in sheets[1]:
-            yield from _by_name(f"Your sheet {title}", sheets[0][title], sheets[1][title])
+            yield from _on_own_sheet(old, sheets[0][title], new, sheets[1][title])
         else:
             yield Change(
                 "Your sheets", ADDED if title in sheets[1] else REMOVED, one_line(title), "", None, None
@@ -163,6 +163,12 @@ def _beyond(ours: list[Flaw], theirs: list[Flaw]) -> Iterator[Flaw]:
         moved[flaw.problem] -= 1
         if moved[flaw.problem] < 0:
             yield flaw
+
+
+def _on_own_sheet(old: FilledTemplate, was: int, new: FilledTemplate, now: int) -> Iterator[Change]:
+    same = {address(*at) for at, _ in own_formulas(old, was).items() & own_formulas(new, now).items()}
+    changes = _by_name(f"Your sheet {new.cells.title(now)}", _own_sheet(old, was), _own_sheet(new, now))
+    return (change for change in changes if change.name not in same)
 
 
 def _own_sheet(paper: FilledTemplate, index: int) -> dict[str, Content]:

@@ -103,7 +103,10 @@ def _share(original: Original, new: NewFile, sheets: dict[int, OwnSheet], is_bas
         raise InputError(f"{original.path}: {paper.condition.outdated}")
     original.refuse_errors("merge")
     if paper.template == "engagement":
-        return Share(original, new.take(original, "merge, as the base" if is_base else "merge", sheets))
+        inputs = new.take(original, "merge, as the base" if is_base else "merge", sheets)
+        # A blank stands for the prudent method, and must not give way to one that shows less risk.
+        inputs.values["Method"] = inputs.values.get("Method") or "prudent"
+        return Share(original, inputs)
     try:
         result = sampling.for_engagement(paper)
     except InputError as error:

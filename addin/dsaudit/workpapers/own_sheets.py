@@ -9,7 +9,7 @@ from dsaudit.text import key
 from dsaudit.workpapers.contents import Note
 from dsaudit.workpapers.copy_notes import GOES_BACK
 from dsaudit.workpapers.original import Original
-from dsaudit.workpapers.reading.leftovers import pictures_and_remarks
+from dsaudit.workpapers.reading.leftovers import own_formulas, pictures_and_remarks
 from dsaudit.workpapers.writing.additions import OwnSheet
 from dsaudit.workpapers.writing.new_file import NewFile
 
@@ -43,7 +43,8 @@ def _by_title(engagements: Sequence[Original]) -> dict[str, list[_Sheet]]:
     for original in engagements:
         paper = original.paper
         for tab in paper.own_sheets:
-            typed = ((place, type(value), value) for place, value in paper.cells.content(tab).items())
+            cells = paper.cells.content(tab) | own_formulas(paper, tab)
+            typed = ((place, type(value), value) for place, value in cells.items())
             content = Counter([*typed, *pictures_and_remarks(paper, tab)])
             found[key(paper.cells.title(tab))].append(_Sheet(original, tab, content))
     return found

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
+from urllib.parse import unquote
 
 from dsaudit.calc.parsing.shapes import own_text
 from dsaudit.templates.cells import BookCells
-from dsaudit.templates.seal import RECORD, digest
+from dsaudit.templates.seal import RECORD, Imprint, digest, imprint
 from dsaudit.workpapers.contents import in_words
 from dsaudit.workpapers.matching import naming_columns, row_name
 from dsaudit.workpapers.reading.filled import FilledTemplate
@@ -111,7 +112,7 @@ def _links(cells: BookCells, index: int) -> Iterator[tuple[str, str]]:
     targets = {link.id: link.target for link in cells.book.package.relationships(part)}
     for link in cells.sheet(index).frame.iter("{*}hyperlink"):
         ends = (targets.get(str(value)) for name, value in link.items() if str(name).endswith("}id"))
-        yield link.get("ref", ""), next(ends, None) or link.get("location", "")
+        yield link.get("ref", ""), unquote(next(ends, None) or link.get("location", ""))
 
 
 def _drawn(package: Package, part: str, charts: int) -> Iterator[str]:
@@ -124,6 +125,11 @@ def _drawn(package: Package, part: str, charts: int) -> Iterator[str]:
         yield from ["A chart of your own"] * (len(package.related(drawing, "chart")) - charts)
     if package.related(part, "oleObject") or package.related(part, "package"):
         yield "An embedded file"
+
+
+def own_formulas(paper: FilledTemplate, index: int) -> dict[Place, Imprint]:
+    """Those of a user's sheet, as they are compared: each program spells them in its own way."""
+    return {place: imprint(own_text(formula)) for place, formula in paper.cells.formulas(index).items()}
 
 
 def pictures_and_remarks(paper: FilledTemplate, index: int) -> list[Hashable]:

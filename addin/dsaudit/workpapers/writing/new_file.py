@@ -110,7 +110,7 @@ class NewFile:
         self.cite(original, use)
         sheets = {index: OwnSheet(index) for index in paper.own_sheets} if sheets is None else sheets
         self._additions.append(additions := Additions(paper, sheets, self._room))
-        columns = own_columns(paper, additions)
+        columns = own_columns(paper, additions, self._formula)
         inputs = carried_inputs(paper, additions, columns, live)
         for name, table in inputs.tables.items():
             inputs.tables[name] = table.renamed({h: self._spelling(name, h) for h in table.headers})
@@ -118,7 +118,8 @@ class NewFile:
             known = self._columns.setdefault((name, self._spelling(name, header)), column)
             if known.formula != column.formula:
                 raise InputError(
-                    f"{original.path} calculates {name}[{header}] otherwise than an earlier file."
+                    f"{original.path} calculates {name}[{header}] otherwise than an earlier file. Give the "
+                    "column one formula in every row of each file, or values in all of them."
                 )
         things = [*stray_cells(paper), *attachments(paper)]
         left = [Note(f"Not carried: {thing}", serious) for thing in things if thing not in self._left]
@@ -165,6 +166,10 @@ class NewFile:
         if not to_do and light == ERROR:
             to_do = new.errors[:_MOST_NOTES]
         return Written(self._path, light, notes, list(to_do))
+
+    def _formula(self, table: str, header: str) -> str:
+        """That which an earlier file has in a column of the user's own, if any."""
+        return self._columns.get((table, self._spelling(table, header)), OwnColumn("", "")).formula
 
     def _spelling(self, table: str, header: str) -> str:
         """As the first file has it: Excel repairs a table whose headers differ only in case."""

@@ -1,22 +1,25 @@
 """Formulas that a user typed where a template takes an input, or in a column of their own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from openpyxl.styles.numbers import is_date_format
 
 from dsaudit.calc.parsing.shapes import own_text
 from dsaudit.templates.kit.draft import Live
 from dsaudit.templates.kit.tables import OwnColumn
+from dsaudit.templates.seal import imprint
 from dsaudit.workpapers.contents import FROM_FILE, Cells, Inputs, Note, some
 from dsaudit.workpapers.reading.filled import FilledTemplate
-from dsaudit.workpapers.reading.tables import DAYS_TO_1904
+from dsaudit.workpapers.reading.tables import DAYS_TO_1904, PlacedRows
 from dsaudit.workpapers.writing.additions import Additions
 from dsaudit.xlsx.formula_text import reference
 from dsaudit.xlsx.values import Place, address
 
 
-def own_columns(paper: FilledTemplate, additions: Additions) -> dict[tuple[str, str], OwnColumn]:
-    """Each under its table's name and its header."""
+def own_columns(
+    paper: FilledTemplate, additions: Additions, earlier: Callable[[str, str], str]
+) -> dict[tuple[str, str], OwnColumn]:
+    """Each under its table's name and its header. `earlier` gives, from those two, another file's formula."""
     found = {}
     for name, placed in paper.tables.items():
         index = placed.table.sheet
@@ -24,15 +27,28 @@ def own_columns(paper: FilledTemplate, additions: Additions) -> dict[tuple[str, 
         for header, column in placed.columns.items():
             if header in known:
                 continue
-            # One cell cannot show that a formula is meant for the whole column.
-            numbers = placed.numbers if len(placed.numbers) > 1 else (placed.first_row, placed.first_row + 1)
-            rows = zip(placed.numbers, placed.content.rows, strict=True)
-            first = next((number for number, row in rows if header in row), placed.first_row)
-            formulas = {_carried(paper, additions, index, (number, column)) for number in numbers}
-            formula = formulas.pop() if len(formulas) == 1 else ""
+            filled = [n for n, row in zip(placed.numbers, placed.content.rows, strict=True) if header in row]
+            formula = _column_formula(paper, additions, placed, column, earlier(name, header))
             if formula or placed.numbers:
+                first = filled[0] if filled else placed.first_row
                 found[name, header] = OwnColumn(additions.number_format(index, (first, column)), formula)
     return found
+
+
+def _column_formula(
+    paper: FilledTemplate, additions: Additions, placed: PlacedRows, column: int, earlier: str
+) -> str:
+    """The one that fills it. LibreOffice may have respelt the `earlier`, and left it out of new rows."""
+    index = placed.table.sheet
+    # One cell cannot show that a formula is meant for the whole column.
+    numbers = placed.numbers if len(placed.numbers) > 1 else (placed.first_row, placed.first_row + 1)
+    formulas = {(row, column): _carried(paper, additions, index, (row, column)) for row in numbers}
+    if earlier:
+        sheet, live = paper.cells.sheet(index), paper.cells.formulas(index)
+        used = (text for place, text in formulas.items() if place in live or sheet.at(*place) is not None)
+        return earlier if all(imprint(text) == imprint(earlier) for text in used) else ""
+    first, *others = set(formulas.values())
+    return "" if others else first
 
 
 def carried_inputs(
