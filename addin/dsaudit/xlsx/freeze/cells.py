@@ -15,13 +15,22 @@ from dsaudit.xlsx.formula_text import (
     relative_form,
     replace_spills,
 )
-from dsaudit.xlsx.freeze.parts import FreezeError, cell_elements, describe, formula_parts, new_child
+from dsaudit.xlsx.freeze.parts import (
+    FreezeError,
+    cell_elements,
+    describe,
+    formula_parts,
+    new_child,
+    top_of_sheet,
+)
 from dsaudit.xlsx.freeze.record import Removed, RemovedKind
 from dsaudit.xlsx.package import Element
 from dsaudit.xlsx.values import Area, Place, address, column_letters, unescape
 
 # Only to tell whether a part is worth parsing: a ledger's tree would take gigabytes.
 _FORMULA_TEXTS = re.compile(rf"[<:](?:{'|'.join(FORMULA_TAGS)})(?:\s[^>]*)?>([^<]*(?:<!)?)".encode())
+_CALCULATED = b"<f", b":f", b"cm=", b'"str"', b"'str'"
+"""A cell that has none of these is a constant already."""
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
@@ -61,8 +70,11 @@ class _Freezer:
             self._calling |= more
 
     def freeze_cells(self, index: int, places: set[Place]) -> None:
-        name, part = self.book.tabs[index].name, self.book.tabs[index].part or ""
-        root = self.book.package.xml(part)
+        with top_of_sheet(self.book.package, self.book.tabs[index].part or "", last_of=_CALCULATED) as root:
+            self._freeze_in(root, index, places)
+
+    def _freeze_in(self, root: Element, index: int, places: set[Place]) -> None:
+        name = self.book.tabs[index].name
         _unshare(root, places)
         filled: set[Place] = set()
         for place, cell in cell_elements(root):
@@ -78,7 +90,6 @@ class _Freezer:
                 filled.update(area.places())
             if place in filled:
                 _make_constant(cell)
-        self.book.package.write_xml(part, root)
 
     def mend(self, part: str, owner: int | None) -> None:
         """Deal with the formulas that are left in a part."""

@@ -6,9 +6,9 @@ from html import escape
 from lxml import etree
 
 from dsaudit.xlsx.book import Book
-from dsaudit.xlsx.freeze.parts import WORKBOOK_ORDER, add_part, new_child, only_child
+from dsaudit.xlsx.freeze.parts import WORKBOOK_ORDER, add_part, new_child, only_child, top_of_sheet
 from dsaudit.xlsx.freeze.record import BANNER_NAME
-from dsaudit.xlsx.package import Element, damaged, parse_xml, serialise
+from dsaudit.xlsx.package import Element, damaged
 
 _SHEET_ORDER = (
     *("sheetPr", "dimension", "sheetViews", "sheetFormatPr", "cols", "sheetData", "sheetCalcPr"),
@@ -41,18 +41,14 @@ def mark(book: Book, banner: str, header: str) -> None:
     """Put `banner` above each sheet's first row and `header` on each page, and lock every cell."""
     package = book.package
     for part in package.related(book.part, "worksheet"):
-        top, rows = _without_rows(package.read(part))
-        sheet = parse_xml(top, part)
-        _protect(sheet, sheet="1", objects="1", scenarios="1")
-        try:
-            _add_header(sheet, header)
-            _make_room(sheet)
-        except ValueError as fault:
-            raise damaged(f"{part}: {fault}") from None
-        _add_banner(book, part, sheet, banner)
-        data = serialise(sheet)
-        end = _end_of_rows(data) if rows else 0
-        package.write(part, data[:end] + rows + data[end:])
+        with top_of_sheet(package, part) as sheet:
+            _protect(sheet, sheet="1", objects="1", scenarios="1")
+            try:
+                _add_header(sheet, header)
+                _make_room(sheet)
+            except ValueError as fault:
+                raise damaged(f"{part}: {fault}") from None
+            _add_banner(book, part, sheet, banner)
     for part in package.related(book.part, "chartsheet"):
         sheet = package.xml(part)
         _protect(sheet, content="1", objects="1")
@@ -66,20 +62,6 @@ def mark(book: Book, banner: str, header: str) -> None:
     root = package.xml(book.part)
     only_child(root, "workbookProtection", WORKBOOK_ORDER).set("lockStructure", "1")
     package.write_xml(book.part, root)
-
-
-def _without_rows(data: bytes) -> tuple[bytes, bytes]:
-    """A sheet with only its first row, and the other rows. A ledger's would take gigabytes as a tree."""
-    start, end = data.find(b"</row>") + len(b"</row>"), _end_of_rows(data)
-    # Bytes can be cut only in plain UTF-8, where no comment or CDATA could hold what looks like a tag.
-    is_plain = b"<!" not in data and b"encoding" not in data[:60].lower().replace(b'encoding="utf-8"', b"")
-    if not (is_plain and len(b"</row>") <= start < end):
-        return data, b""
-    return data[:start] + data[end:], data[start:end]
-
-
-def _end_of_rows(data: bytes) -> int:
-    return data.rfind(b"</sheetData>")
 
 
 def _protect(sheet: Element, /, **locks: str) -> None:

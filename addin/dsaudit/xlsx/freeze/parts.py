@@ -2,18 +2,21 @@
 
 import itertools
 import posixpath
+import re
 from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
 
 from lxml import etree
 
 from dsaudit.xlsx.book import Book
-from dsaudit.xlsx.package import Element
+from dsaudit.xlsx.package import Element, Package, parse_xml, serialise
 from dsaudit.xlsx.values import Place, column_number
 
 WORKBOOK_ORDER = (
     *("fileVersion", "fileSharing", "workbookPr", "AlternateContent", "revisionPtr", "workbookProtection"),
     *("bookViews", "sheets", "functionGroups", "externalReferences", "definedNames"),
 )
+_END_OF_ROWS = b"</sheetData>"
 _KINDS = {"worksheet", "chartsheet", "table", "drawing", "chart", "chartEx", "ctrlProp", "vmlDrawing"}
 
 
@@ -56,6 +59,29 @@ def cell_elements(root: Element, rows: Container[int] | None = None) -> Iterator
                 name = cell.get("r")
                 column = column_number(name.strip("$0123456789")) if name else column + 1
                 yield (number, column), cell
+
+
+@contextmanager
+def top_of_sheet(
+    package: Package, part: str, rows: int = 1, last_of: Sequence[bytes] = ()
+) -> Iterator[Element]:
+    """A worksheet to edit, without the rows that are not needed: a ledger's would take gigabytes as a tree.
+
+    It has at least so many `rows`, and each row that holds one of the bytes in `last_of`.
+    """
+    data = package.read(part)
+    end = data.rfind(_END_OF_ROWS)
+    last = max((data.rfind(each, 0, end) for each in last_of), default=0)
+    ends = itertools.islice(re.finditer(b"</row>", data), rows - 1, None)
+    start = next((found.end() for found in ends if found.end() > last), end)
+    # Bytes can be cut only in plain UTF-8, where no comment or CDATA could hold what looks like a tag.
+    is_plain = b"<!" not in data and b"encoding" not in data[:60].lower().replace(b'encoding="utf-8"', b"")
+    rest = data[start:end] if is_plain and start < end else b""
+    sheet = parse_xml(data[:start] + data[end:] if rest else data, part)
+    yield sheet
+    top = serialise(sheet)
+    end = top.rfind(_END_OF_ROWS)
+    package.write(part, top[:end] + rest + top[end:] if rest else top)
 
 
 def new_child(parent: Element, tag: str, order: Sequence[str] = (), **attributes: str) -> Element:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dsaudit.xlsx.book import Book
 from dsaudit.xlsx.dynamic import dynamic_mark
 from dsaudit.xlsx.formula_text import as_typed, reference
-from dsaudit.xlsx.freeze.parts import WORKBOOK_ORDER, cell_elements, new_child, only_child
+from dsaudit.xlsx.freeze.parts import WORKBOOK_ORDER, cell_elements, new_child, only_child, top_of_sheet
 from dsaudit.xlsx.freeze.record import LOGICALS, FreezeRecord, Removed, check_code, read_record
 from dsaudit.xlsx.package import Element, Package, damaged
 from dsaudit.xlsx.values import Area, escape
@@ -50,7 +50,9 @@ def restore(data: bytes, as_made: bool = False) -> Restored | None:
     mark = dynamic_mark(book)
     for index, entries in cells.items():
         try:
-            alterations += _restore_cells(book, index, entries, mark)
+            tab = book.tabs[index]
+            with top_of_sheet(book.package, tab.part or "", max(area.bottom for area in entries)) as sheet:
+                alterations += _restore_cells(tab.name, sheet, entries, mark)
         except (ValueError, IndexError):
             raise damaged(f"the cells of the sheet '{book.tabs[index].name}' cannot be read") from None
     return Restored(book.package.to_bytes(), record, list(dict.fromkeys(alterations)))
@@ -105,10 +107,8 @@ def _unwrap_logicals(root: Element, frozen: list[Area]) -> None:
                 cell.set("t", "b")
 
 
-def _restore_cells(book: Book, index: int, entries: dict[Area, Removed], mark: str) -> Iterator[Alteration]:
-    name, part = book.tabs[index].name, book.tabs[index].part or ""
-    root = book.package.xml(part)
-    if any(text.encode() in book.package.read(part) for text in LOGICALS):
+def _restore_cells(name: str, root: Element, entries: dict[Area, Removed], mark: str) -> Iterator[Alteration]:
+    if any(formula.text in LOGICALS for formula in root.iter("{*}f")):
         _unwrap_logicals(root, [area for area, entry in entries.items() if entry.kind != "Live"])
     cells = dict(cell_elements(root, {row for area in entries for row in (area.top, area.bottom)}))
     for area, entry in entries.items():
@@ -129,4 +129,3 @@ def _restore_cells(book: Book, index: int, entries: dict[Area, Removed], mark: s
             new_child(cell, "f", ["f"], **array).text = escape(entry.formula[1:])
             if kind == "Spill":
                 cell.set("cm", mark)
-    book.package.write_xml(part, root)
