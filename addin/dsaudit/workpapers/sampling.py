@@ -18,8 +18,10 @@ from dsaudit.audit.rows import (
 from dsaudit.audit.sampling.likelihood import sample_attribute
 from dsaudit.audit.sampling.size import sample_size
 from dsaudit.audit.sampling.workpaper.controls import ControlResult
+from dsaudit.audit.sampling.workpaper.inputs import Claim
 from dsaudit.audit.sampling.workpaper.monetary import UnitResult
 from dsaudit.audit.sampling.workpaper.procedure import LEAST_LEVEL, Procedure
+from dsaudit.audit.sampling.workpaper.verdict import SampleVerdict
 from dsaudit.audit.signoff import OPEN_POINT
 from dsaudit.belief.binary import combined
 from dsaudit.errors import BeliefError, InputError
@@ -164,41 +166,43 @@ def following(table: str, earlier: list[Cells], row: Cells) -> Cells:
 def against_engagement(paper: FilledTemplate, engagement: Inputs) -> Iterator[Note]:
     """Where a sampling workpaper judged its assertion otherwise than the engagement that it joins."""
     verdict = paper.sample_verdict
-    claim, tolerable = verdict.claim, amount(paper.value("Tolerable"))
+    texts = list(_on_scope(verdict.claim, engagement))
+    if tolerable := amount(paper.value("Tolerable")):
+        texts[:0] = _on_amounts(verdict, tolerable, engagement)
+    return (Note(text, serious=True) for text in texts)
+
+
+def _on_amounts(verdict: SampleVerdict, tolerable: float, engagement: Inputs) -> Iterator[str]:
     materiality, performance = map(
         amount, map(engagement.values.get, ("Materiality", "PerformanceMateriality"))
     )
     performance = performance or PERFORMANCE_SHARE * (materiality or 0.0)
-    if tolerable and not performance:
-        yield Note(
+    if not performance:
+        yield (
             f"It tolerates {in_figures(tolerable)}, and the engagement has no materiality yet. Once it has, "
-            "check that performance materiality is at least that, or evaluate the sample again.",
-            serious=True,
+            "check that performance materiality is at least that, or evaluate the sample again."
         )
-    elif tolerable and exceeds(tolerable, performance):
-        yield Note(
+    elif exceeds(tolerable, performance):
+        yield (
             f"It tolerates {in_figures(tolerable)}, above the performance materiality of "
-            f"{in_figures(performance)}. So its For overstates what it shows: evaluate it again.",
-            serious=True,
+            f"{in_figures(performance)}. So its For overstates what it shows: evaluate it again."
         )
-    sampled, balance = verdict.units.sampled, _balance_of(claim.account, engagement)
-    if verdict.units.counts and sampled and tolerable and reaches(balance - sampled, tolerable):
-        yield Note(
+    sampled, balance = verdict.units.sampled, _balance_of(verdict.claim.account, engagement)
+    if verdict.units.counts and sampled and reaches(balance - sampled, tolerable):
+        yield (
             f"It samples {in_figures(sampled)} of the {in_figures(balance)} that Balances has for "
-            f"{claim.account}, yet its For rates all of it. Test the rest, or lower its Reliability.",
-            serious=True,
+            f"{verdict.claim.account}, yet its For rates all of it. Test the rest, or lower its Reliability."
         )
+
+
+def _on_scope(claim: Claim, engagement: Inputs) -> Iterator[str]:
     line = key(claim.account), key(claim.assertion)
-    for row in engagement.rows("Scope"):
-        if keys(row, "Account", "Assertion") != line:
-            continue
+    for row in (row for row in engagement.rows("Scope") if keys(row, "Account", "Assertion") == line):
         if claim.significant and not yes_or_no(row.get("Significant")):
-            yield Note("It has its assertion as a significant risk, and Scope does not.", serious=True)
+            yield "It has its assertion as a significant risk, and Scope does not."
         target = share(row.get("Target risk"))
         if claim.target_risk < min(DEFAULT_TARGET_RISK if target is None else target, DEFAULT_TARGET_RISK):
-            yield Note(
-                f"Its target risk, {in_percent(claim.target_risk)}, is below that on Scope.", serious=True
-            )
+            yield f"Its target risk, {in_percent(claim.target_risk)}, is below that on Scope."
 
 
 def _balance_of(account: str, engagement: Inputs) -> float:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Any
 
@@ -27,6 +27,8 @@ from dsaudit.text import key
 from dsaudit.xlsx.formula_text import reference
 
 _Rows = list[list[Value]]
+_CHOOSING = {"FILTER", "CHOOSECOLS"}
+"""These two are how sources are chosen."""
 
 
 def cut_short(
@@ -36,26 +38,9 @@ def cut_short(
 
     Masses are often combined part by part, but an engagement needs all of its rows in every formula.
     """
-
-    @cache
-    def table(sheet: str, area: Area) -> RangeCells:
-        headed = area._replace(top=max(area.top - 1, 1))  # as in VSTACK(header, FILTER(rows, ...))
-        block, whole = (head_of(result, sheet, each) for each in (area, headed))
-        return whole if whole.is_engagement and not block.is_engagement else block
-
-    @cache
-    def content(sheet: str, area: Area) -> tuple[RangeCells, Counter[Value]]:
-        whole = area._replace(top=table(sheet, area).area.top)
-        block = range_cells(whole, result.values(sheet, whole))
-        sums = sums_on(result.worksheets[result.book.sheet_index[sheet.lower()]])
-        return block, Counter(_deciding(block, {row for row, column in sums if area.holds(row, column)}))
-
-    choosing = {"FILTER", "CHOOSECOLS"}  # those two are how sources are chosen
-    picks = [p for p in picks if p.pickers.isdisjoint(choosing) or table(p.sheet, p.area).is_engagement]
-    given: dict[tuple[str, str], list[_Rows]] = defaultdict(list)
-    for call in made() if picks else ():
-        grids: Iterator[Any] = (each if isinstance(each, list) else [[each]] for each in call.arguments)
-        given[call.sheet, call.address] += grids
+    head, content = cache(partial(_head, result)), cache(partial(_content, result))
+    picks = [p for p in picks if p.pickers.isdisjoint(_CHOOSING) or head(p.sheet, p.area).is_engagement]
+    given = _arguments(made() if picks else ())
 
     @cache
     def to_any() -> Counter[Value]:
@@ -63,7 +48,8 @@ def cut_short(
 
     found: dict[tuple[str, Area], Remark] = {}
     judged: dict[tuple[str, Area, bool, bool], list[_Rows]] = {}
-    for cell, sheet, area, pickers, helper in picks:
+    for pick in picks:
+        cell, sheet, area, pickers, helper = pick
         if (sheet, area) in found or not (arguments := given[cell.sheet, cell.address]):
             continue
         block, wanted = content(sheet, area)
@@ -82,11 +68,40 @@ def cut_short(
                 continue  # the formula only looks up a figure there
             lacking = _filtered_out(block, got) if "FILTER" in pickers else wanted - Counter(chain(*got))
         for example in islice(lacking, 1):
-            formula, part = reference(cell.sheet, cell.address), shown(plain(example))
-            formula += f", by way of {reference(helper.sheet, helper.address)}," if helper else ""
-            cause = f"The formula in {formula} leaves out part of this table, such as {part}. Pass it whole."
-            found[sheet, area] = Remark("query", reference(sheet, area), cause, (helper or cell).formula)
+            found[sheet, area] = _query(pick, example)
     return found.values()
+
+
+def _head(result: Recalculation, sheet: str, area: Area) -> RangeCells:
+    """An engagement's header may stand just above the range, as in VSTACK(header, FILTER(rows, ...))."""
+    block, whole = (head_of(result, sheet, each) for each in (area, area._replace(top=max(area.top - 1, 1))))
+    return whole if whole.is_engagement and not block.is_engagement else block
+
+
+def _content(result: Recalculation, sheet: str, area: Area) -> tuple[RangeCells, Counter[Value]]:
+    """The range with its header, and the cells of it that a function must get."""
+    whole = area._replace(top=_head(result, sheet, area).area.top)
+    block = range_cells(whole, result.values(sheet, whole))
+    sums = sums_on(result.worksheets[result.book.sheet_index[sheet.lower()]])
+    return block, Counter(_deciding(block, {row for row, column in sums if area.holds(row, column)}))
+
+
+def _arguments(calls: Iterable[Call]) -> dict[tuple[str, str], list[_Rows]]:
+    """Those of each cell's calls, as rows, under its sheet and address."""
+    given: dict[tuple[str, str], list[Any]] = defaultdict(list)
+    for call in calls:
+        given[call.sheet, call.address] += (
+            each if isinstance(each, list) else [[each]] for each in call.arguments
+        )
+    return given
+
+
+def _query(pick: Pick, example: Value) -> Remark:
+    cell, sheet, area, _, helper = pick
+    formula, part = reference(cell.sheet, cell.address), shown(plain(example))
+    formula += f", by way of {reference(helper.sheet, helper.address)}," if helper else ""
+    cause = f"The formula in {formula} leaves out part of this table, such as {part}. Pass it whole."
+    return Remark("query", reference(sheet, area), cause, (helper or cell).formula)
 
 
 def _deciding(block: RangeCells, sums: set[int]) -> Iterator[Value]:
