@@ -229,9 +229,7 @@ class Merger:
             self.clashes.append(side_by_side(what, [chosen, *samples]))  # no base undoes a withdrawal
             return [chosen]
         if all(map(chosen.covers, samples)):
-            note = (
-                f"It gives fewer rows than there are for {what}, which were kept. Delete any that should go."
-            )
+            note = f"It lacks some rows of {what}, which were kept. Delete any that should go."
             self.notes.append((sample.original, Note(note, True)))
             return [chosen]
         if lost := chosen.beyond(sample, (*SIGNED, "Procedure", *naming_columns(table, chosen.headers))):
