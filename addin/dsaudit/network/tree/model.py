@@ -39,14 +39,20 @@ class Skeleton:
     """The factors of a tree and its sources, as far as they are the same under every method.
 
     With `hidden`, every source is a hidden variable, whose masses can then be replaced.
+
+    Near the limits, what the planner finds depends on the layout. A `whole` tree is laid out as release 0.1.0
+    did it, so that all it solved stays within reach. Any other layout is the same in any order of the rows.
     """
 
-    def __init__(self, parents: Sequence[int], sources: Sequence[Source], hidden: bool = False) -> None:
+    def __init__(
+        self, parents: Sequence[int], sources: Sequence[Source], *, hidden: bool = False, whole: bool = False
+    ) -> None:
         self.parents = parents
         weights: list[Commonality] = [(1.0, 1.0, 1.0)] * len(parents)
         self.folded: dict[int, list[tuple[int, Commonality]]] = {}
         apart: dict[int, Source] = {}
-        for number, source in enumerate(sources):
+        listed = [(source, number) for number, source in enumerate(sources) if source]
+        for source, number in listed if whole else sorted(listed):
             if len(source) == 1 and not hidden:
                 node, support, against = source[0]
                 rating = commonality(support, against)
@@ -56,8 +62,7 @@ class Skeleton:
                     weights[node] = weight
                     self.folded.setdefault(node, []).append((number, rating))
                     continue
-            if source:
-                apart[number] = source
+            apart[number] = source
 
         gains = [not_met / frame if frame else inf for _, not_met, frame in weights]
         seen: dict[int, int] = {}
@@ -72,7 +77,7 @@ class Skeleton:
             shared[node] = (variable,)
 
         self.groups, scopes = link_nodes(parents, gains, shared, sizes)
-        self.sources = SourceFactors(apart, parents, shared, sizes, hidden)
+        self.sources = SourceFactors(apart, parents, shared, sizes, hidden, views=not whole)
         self._scopes, self._sizes = scopes + self.sources.scopes, sizes
         self._plans: dict[tuple[int, ...], Contraction | None] = {}
         self.weights = np.array(weights)

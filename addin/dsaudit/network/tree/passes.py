@@ -25,7 +25,7 @@ class ConflictingSourcesError(TotalConflictError):
 def skeleton_for(parents: Sequence[int], sources: Sequence[Source], methods: Sequence[Method]) -> Skeleton:
     """The cheapest skeleton for these methods: under `independent` alone, each row is a source of its own."""
     apart = set(methods) == {"independent"}
-    return Skeleton(parents, [[row] for rows in sources for row in rows] if apart else sources)
+    return Skeleton(parents, [[row] for rows in sources for row in rows] if apart else sources, whole=True)
 
 
 def surviving(model: Model, sources: Sequence[Source]) -> Sweep:

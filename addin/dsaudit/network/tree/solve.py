@@ -56,12 +56,19 @@ def risks_without(
     # Conflict that is total anywhere leaves no answer, so all that could cause it is kept.
     contested = relevance.contested if relevance.may_rule_out_all(methods) else []
     part = relevance.part(relevance.bearing_on([target, *contested]))
-    skeleton = Skeleton(part.parents, part.sources)
-    together = _cheap(skeleton, methods)
-    models = [together] if together else [Model(skeleton, [method]) for method in methods]
-    found = [risks_without_each(model, part.sources, part.nodes.index(target)) for model in models]
+    try:
+        models = _models(Skeleton(part.parents, part.sources), methods)
+        sources, target = part.sources, part.nodes.index(target)
+    except LimitError:
+        models = _models(Skeleton(parents, sources, whole=True), methods)
+    found = [risks_without_each(model, sources, target) for model in models]
     risks: list[list[float]] = _tidy(np.concatenate(found)).tolist()
     return risks
+
+
+def _models(skeleton: Skeleton, methods: Sequence[Method]) -> list[Model]:
+    together = _cheap(skeleton, methods)
+    return [together] if together else [Model(skeleton, [method]) for method in methods]
 
 
 def _cheap(skeleton: Skeleton, methods: Sequence[Method]) -> Model | None:

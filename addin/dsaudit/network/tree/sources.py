@@ -36,6 +36,7 @@ class SourceFactors:
 
     The `scopes` are the same under every method. New variables are added to `sizes`, but for the hidden ones:
     those come last, and their states depend on the method. With `hidden`, every source is taken as wide.
+    `views` save much where many wide sources meet, but now and then they lead the planner astray.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class SourceFactors:
         shared: Sequence[Variables],
         sizes: list[int],
         hidden: bool,
+        views: bool,
     ) -> None:
         states = [sizes[variables[0]] if variables else 1 for variables in shared]
         self._wide = sources if hidden else _wide(sources, parents, states)
@@ -60,18 +62,18 @@ class SourceFactors:
         ]
 
         # Rows with nothing against cannot tell {not met} from the frame. Where several wide sources have
-        # such a row on a contested node, they share a variable of two states, not three.
+        # such a row on a contested node, they share a view of it: a variable of two states, not three.
         plain = Counter(node for rows in self._wide.values() for node, _, against in rows if not against)
-        views = [node for node, count in plain.items() if count > 1 and states[node] == 3]
-        view = {node: len(sizes) + place for place, node in enumerate(views)}
-        sizes += [2] * len(views)
+        viewed = [node for node, count in plain.items() if views and count > 1 and states[node] == 3]
+        view = {node: len(sizes) + place for place, node in enumerate(viewed)}
+        sizes += [2] * len(view)
         links: list[Variables] = []
         for variable, source in enumerate(self._wide.values(), len(sizes)):
             self.scopes.append((variable,))
             for node, _, against in source:
                 links.append((variable, shared[node][0] if against else view.get(node, shared[node][0])))
-        self.scopes += links + [(*shared[node], view[node]) for node in views]
-        self._link_states, self._views = [sizes[seen] for _, seen in links], len(views)
+        self.scopes += links + [(*shared[node], view[node]) for node in view]
+        self._link_states, self._views = [sizes[seen] for _, seen in links], len(view)
 
     def begins(self, methods: Sequence[Method]) -> Begins:
         """The states of the hidden variables under these methods. Raises LimitError."""
