@@ -13,9 +13,7 @@ MAX_ENTRIES = 100_000_000
 TOO_LARGE = f"The network needs a table of over {MAX_TABLE:,} entries, or over {MAX_ENTRIES:,} in all."
 
 # No order has been seen to beat the first by a factor of over a few hundred, so past this none is tried.
-_HOPELESS = MAX_TABLE**2
-# A variable has at least two states, so one with more neighbours than this is past MAX_TABLE.
-_MAX_NEIGHBOURS = 23
+_HOPELESS = 10_000 * MAX_ENTRIES
 # Below this many entries for each variable, a better order saves less than it costs to find.
 _CHEAP = 3_000
 
@@ -54,12 +52,12 @@ def elimination_order(scopes: Sequence[Variables], sizes: Sequence[int]) -> Orde
             graph[variable].update(scope)
     for variable, around in enumerate(graph):
         around.discard(variable)
-    best = _eliminate(graph, sizes, None, _HOPELESS, 2 * _MAX_NEIGHBOURS)
+    best = _eliminate(graph, sizes, None, _HOPELESS)
     if best is None:
         raise LimitError(TOO_LARGE)
     for heuristic in _new_links, _neighbours, _weighted_links:  # none is best on every network
         if best[0] > min(_CHEAP * len(sizes), MAX_ENTRIES):
-            best = _eliminate(graph, sizes, heuristic, min(best[0], MAX_ENTRIES), _MAX_NEIGHBOURS) or best
+            best = _eliminate(graph, sizes, heuristic, min(best[0], MAX_ENTRIES)) or best
     cost, order = best
     if cost > MAX_ENTRIES:
         raise LimitError(TOO_LARGE)
@@ -88,21 +86,22 @@ def _weighted_links(around: set[int], graph: Graph, sizes: Sequence[int]) -> int
 
 
 def _eliminate(
-    graph: Graph, sizes: Sequence[int], score: Heuristic | None, most: int, widest: int
+    graph: Graph, sizes: Sequence[int], score: Heuristic | None, most: int
 ) -> tuple[int, Order] | None:
     """The cost of the greedy order under `score`, and that order; or None if it would cost over `most`.
 
     The size of the table that a variable leaves breaks ties, or decides alone if there is no `score`. A
-    variable with more neighbours than `widest` waits, unscored.
+    variable that cannot be afforded waits, unscored.
     """
     graph = [set(around) for around in graph]
     tables = [prod(map(sizes.__getitem__, around)) for around in graph]
+    largest = min(most, MAX_TABLE) if score else most
 
     def rate(variable: int) -> float:
-        around, table = graph[variable], tables[variable]
-        if len(around) > widest:
+        table = tables[variable]
+        if sizes[variable] * table > largest:
             return inf
-        return score(around, graph, sizes) + table / MAX_TABLE if score else table
+        return score(graph[variable], graph, sizes) + table / MAX_TABLE if score else table
 
     scores = [rate(variable) for variable in range(len(sizes))]
     queue = [(value, variable) for variable, value in enumerate(scores)]

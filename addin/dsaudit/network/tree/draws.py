@@ -20,6 +20,7 @@ Source = Sequence[tuple[int, float, float]]
 FOR, AGAINST = SIDES = 0, 1
 
 Units = NDArray[np.int64]
+Spans = tuple[tuple[int, int], tuple[int, int]]
 Flags = NDArray[np.bool_]
 
 
@@ -30,15 +31,18 @@ def intervals(source: Source, method: Method) -> Units:
 
 def edges(source: Source, method: Method) -> list[int]:
     """The same as one list."""
-    return [edge for _, support, against in source for edge in _edges(support, against, method)]
+    return [
+        edge for _, support, against in source for span in spans(support, against, method) for edge in span
+    ]
 
 
 @lru_cache(maxsize=8192)
-def _edges(support: float, against: float, method: Method) -> tuple[int, ...]:
+def spans(support: float, against: float, method: Method) -> Spans:
+    """The same for one row."""
     found, start = {1: (0, 0), ~1: (0, 0)}, 0  # by the masks of met and not met
     for mask, units in column(Mass.binary(support, against), "nested" if method == "independent" else method):
         found[mask] = start, (start := start + units)
-    return found[1] + found[~1]
+    return found[1], found[~1]
 
 
 def starts(cuts: Iterable[int]) -> list[int]:

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from dsaudit.belief.binary import Method
+from dsaudit.belief.coupling import UNIT
 from dsaudit.network.arithmetic import Floats, affected, again
 from dsaudit.network.tree import draws
 from dsaudit.network.tree.model import Model, Skeleton
@@ -23,10 +24,15 @@ _MATRIX_SPEED = 16
 
 
 class Contested:
-    """The contested nodes and their kin, laid out once for all the methods that come to need them."""
+    """The contested nodes and their kin, laid out once for all the methods that come to need them.
 
-    def __init__(self, relevance: Relevance) -> None:
-        self.relevance = relevance
+    The figures of the `lost` nodes depend on sources that have been left out.
+    """
+
+    def __init__(self, relevance: Relevance, lost: frozenset[int] = frozenset()) -> None:
+        self.relevance, self.lost = relevance, lost
+        self.untangled: Contested | None = None
+        self._own: dict[int, tuple[Part, Skeleton]] = {}
 
     @cached_property
     def part(self) -> Part:
@@ -45,6 +51,20 @@ class Contested:
             left.difference_update(groups[-1])
         return sorted(groups, key=len)
 
+    def without(self, numbers: set[int]) -> "Contested":
+        """The same without these sources."""
+        relevance = self.relevance
+        rated = {row[0] for number in numbers for row in relevance.sources[number]}
+        rest = [() if number in numbers else rows for number, rows in enumerate(relevance.sources)]
+        return Contested(Relevance(relevance.parents, rest), self.lost.union(*map(relevance.kin, rated)))
+
+    def bearing_on(self, node: int) -> tuple[Part, Skeleton]:
+        """All that a node's figure depends on, and its layout."""
+        if node not in self._own:
+            part = self.relevance.part(self.relevance.bearing_on([node]))
+            self._own[node] = part, Skeleton(part.parents, part.sources)
+        return self._own[node]
+
 
 class Omissions:
     """The questions for one method, given that there is no conflict. Raises LimitError."""
@@ -61,12 +81,11 @@ class Omissions:
             self._factors = {number: at for at, number in enumerate(numbers, first)}
 
     @cached_property
-    def _spans(self) -> list[draws.Units]:
-        return [draws.intervals(source, self._method) for source in self._relevance.sources]
-
-    @cached_property
-    def _rows(self) -> list[dict[int, int]]:
-        return [{row[0]: place for place, row in enumerate(source)} for source in self._relevance.sources]
+    def _spans(self) -> list[dict[int, draws.Spans]]:
+        return [
+            {node: draws.spans(support, against, self._method) for node, support, against in source}
+            for source in self._relevance.sources
+        ]
 
     def contested_beliefs(self) -> dict[int, Floats]:
         """The risk and the belief against, on the contested nodes and those below them."""
@@ -85,22 +104,19 @@ class Omissions:
 
     def chances(self, nodes: Sequence[int], side: int, asked: draws.Flags) -> Floats:
         """For each row of `asked`, the chance that no source takes `side` on a node that the row marks."""
-        found, factors, marks = np.ones(len(asked)), {}, asked.astype(float)
         raters = self._raters(nodes)
-        for number in raters:
-            rows = self._rows[number]
-            columns = [column for column, node in enumerate(nodes) if node in rows]
-            spans = self._spans[number][[rows[nodes[column]] for column in columns], side, None]
-            if number in self._factors:
-                (states,) = self._model.begins[number]
-                begins = np.sort(np.append(spans, states))
-            else:
-                begins = np.array(draws.starts(spans.ravel().tolist()), np.int64)
-            left = (marks[:, columns] @ draws.speaks(spans, begins)[..., 0].T == 0) * draws.masses(begins)
-            if number in self._factors:
-                factors[self._factors[number]] = np.add.reduceat(left, begins.searchsorted(states), 1)
-            else:
-                found *= left.sum(1)
+        cuts, before = self._silences(raters, nodes, side, asked)
+
+        def between(places: Sequence[int] | draws.Units) -> Floats:
+            return np.diff(before[:, cuts.searchsorted(places)]) / UNIT
+
+        apart = [place for place, number in enumerate(raters) if number not in self._factors]
+        found: Floats = between(np.arange(len(raters) + 1) * UNIT)[:, apart].prod(1)
+        factors = {
+            self._factors[number]: between(np.array([*self._states(number), UNIT]) + place * UNIT)
+            for place, number in enumerate(raters)
+            if number in self._factors
+        }
         if factors:
             plan, steps, (arithmetic, tables) = self._model.plan, self._steps(raters), self._done
             largest = max(map(self._made, steps))
@@ -109,6 +125,32 @@ class Omissions:
                 total = again(plan, tables, {at: new[some] for at, new in factors.items()}, steps, arithmetic)
                 found[some] *= arithmetic.divide(total, tables[-1])
         return found
+
+    def _silences(
+        self, raters: list[int], nodes: Sequence[int], side: int, asked: draws.Flags
+    ) -> tuple[draws.Units, draws.Units]:
+        """The raters' draws laid end to end and cut wherever something changes. And for each row of `asked`,
+        how much of that line before each cut is silent.
+        """
+        offsets = {number: place * UNIT for place, number in enumerate(raters)}
+        rows = [
+            (column, offsets[number], *self._spans[number][node][side])
+            for column, node in enumerate(nodes)
+            for number in self._relevance.raters[node]
+        ]
+        columns, offset, *ends = np.array(rows, np.int64).reshape(-1, 4).T
+        spans = offset + np.array(ends)
+        states = [at + begin for number, at in offsets.items() for begin in self._states(number)]
+        cuts = np.unique(np.append(spans, [*states, len(raters) * UNIT]))
+        changes = np.zeros((len(nodes), len(cuts)))
+        np.add.at(changes, (columns, cuts.searchsorted(spans)), [[1.0], [-1.0]])
+        silent = asked @ changes.cumsum(1)[:, :-1] == 0
+        before = np.zeros((len(asked), len(cuts)), np.int64)
+        np.cumsum(silent * np.diff(cuts), 1, out=before[:, 1:])
+        return cuts, before
+
+    def _states(self, number: int) -> list[int]:
+        return self._model.begins[number][0] if number in self._factors else [0]
 
     def _made(self, step: int) -> int:
         return self._model.plan.sizes[step - len(self._model.plan.steps)]

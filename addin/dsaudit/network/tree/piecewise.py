@@ -28,19 +28,8 @@ _LEAVES_AT_ONCE = 32
 
 def line_by_line(contested: Contested, method: Method, leaves_only: bool) -> Floats:
     """Each node's risk and belief against, or NaN where it is out of reach."""
-    relevance, lost = contested.relevance, set[int]()
-    try:
-        omissions = Omissions(contested, method)
-    except LimitError:
-        if relevance.may_rule_out_all([method]):
-            raise
-        tangled = _tangled_sources(contested, method)
-        rated = {row[0] for number in tangled for row in relevance.sources[number]}
-        lost = {kin for node in rated for kin in relevance.kin(node)}
-        rest = [() if number in tangled else rows for number, rows in enumerate(relevance.sources)]
-        relevance = Relevance(relevance.parents, rest)
-        omissions = Omissions(Contested(relevance), method)
-
+    contested, omissions = _within_reach(contested, method)
+    relevance, lost = contested.relevance, contested.lost
     found = omissions.contested_beliefs()
     leaves = [node for node, below in enumerate(relevance.below) if not below]
     wholes = [node for node, below in enumerate(relevance.below) if below and not leaves_only][::-1]
@@ -56,11 +45,24 @@ def line_by_line(contested: Contested, method: Method, leaves_only: bool) -> Flo
     for node, share in shares.items():
         beneath = [low for low in relevance.below[node] if relevance.below[low]]
         if node not in found and all(low in found for low in beneath):
-            found = _by_own_model(relevance, method, node, share * MAX_ENTRIES) | found
+            found = _by_own_model(contested, method, node, share * MAX_ENTRIES) | found
     unknown = np.full(2, np.nan)
     return np.array(
         [unknown if node in lost else found.get(node, unknown) for node in range(len(relevance.above))]
     )
+
+
+def _within_reach(contested: Contested, method: Method) -> tuple[Contested, Omissions]:
+    """The questions, without any tangles that cost too much. What one method has lost, the next skips."""
+    indispensable = contested.relevance.may_rule_out_all([method])
+    if indispensable or not contested.untangled:
+        try:
+            return contested, Omissions(contested, method)
+        except LimitError:
+            if indispensable or not (tangled := _tangled_sources(contested, method)):
+                raise
+            contested.untangled = contested.without(tangled)
+    return _within_reach(contested.untangled, method)
 
 
 def _tangled_sources(contested: Contested, method: Method) -> set[int]:
@@ -120,12 +122,12 @@ def _by_subsets(relevance: Relevance, omissions: Omissions, node: int, most: flo
     return found | {node: np.array([np.where(subsets.sum(1) % 2, missed, -missed).sum(), 1.0 - unopposed])}
 
 
-def _by_own_model(relevance: Relevance, method: Method, node: int, most: float) -> dict[int, Floats]:
+def _by_own_model(contested: Contested, method: Method, node: int, most: float) -> dict[int, Floats]:
     """A node and all beneath it, from a model of just what bears on it."""
-    part = relevance.part(relevance.bearing_on([node]))
+    part, skeleton = contested.bearing_on(node)
     with suppress(LimitError):
-        model = Model(Skeleton(part.parents, part.sources), [method])
+        model = Model(skeleton, [method])
         if model.plan.entries <= most:
             (found,) = marginals(model, surviving(model, part.sources))
-            return {low: found[part.nodes.index(low)] for low in (node, *relevance.below[node])}
+            return {low: found[part.nodes.index(low)] for low in (node, *contested.relevance.below[node])}
     return {}
