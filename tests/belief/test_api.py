@@ -1,6 +1,8 @@
 """What a Python caller may rely on: mappings, closeness, hypotheses of any type, and what is public."""
 
 import ast
+import copy
+import pickle
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
@@ -14,6 +16,7 @@ from dsaudit import (
     InputError,
     Joint,
     Mass,
+    Network,
     Not,
     combine,
     condition,
@@ -33,6 +36,7 @@ def test_a_mass_is_a_mapping():
     assert M == {X: 0.5, XY: 0.25, THETA: 0.25} == dict(M) == {**M}
     assert (list(M.keys()), list(M.values())) == ([X, XY, THETA], [0.5, 0.25, 0.25])
     assert ("x", 0.5) in M.items()
+    assert ("y", 0) not in M.items()
     assert M.keys() - {THETA} == {X, XY}
     assert (M["y"], M.get("y"), M.get("y", 1), M.get("x"), "y" in M) == (0, None, 1, 0.5, False)
     assert Mass(M) == M != {X: 0.5}
@@ -86,6 +90,53 @@ def test_on_an_open_frame_a_tuple_is_a_set_and_never_flattened_inside_one():
     assert Mass({(0, 1): 1}) == {frozenset([0, 1]): 1}
     with pytest.raises(InputError, match="frame that lists it"):
         Mass({frozenset([(0, 1)]): 1})
+
+
+def test_text_is_taken_apart_only_as_a_frame_of_letters():
+    assert M.on("xyz").frame == ("x", "y", "z")
+    for use in lambda: M.on("x, y"), lambda: Mass({"x": 0.5}, "x y"), lambda: M.measure("pl", "foul"):
+        with pytest.raises(InputError, match="list"):
+            use()
+
+
+def test_a_variable_cannot_take_its_values_from_a_set_which_has_no_first():
+    with pytest.raises(InputError, match="not a list"):
+        Network({"Weather": {"foul", "fair"}}, {"Lookout": {"Weather": 0.5}})
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        *(dsaudit.all_met, dsaudit.any_met, dsaudit.probability, dsaudit.weights, dsaudit.entropy),
+        *(combine, dsaudit.conflict, dsaudit.blame, dsaudit.chi_square),
+        lambda odd: discount(odd, 0.5),
+        lambda odd: condition(odd, "x"),
+        lambda odd: dsaudit.distance(M, odd),
+        lambda odd: expect(odd, {"x": 1}),
+        lambda odd: Joint.single("e", odd),
+    ],
+)
+def test_what_is_no_mass_is_an_input_error(use):
+    for odd in {"x": 0.5}, [M, M], 0.5:
+        with pytest.raises(InputError, match=r"Mass|Joint"):
+            use(odd)
+
+
+def test_a_mass_and_a_joint_are_not_taken_for_each_other():
+    for use in dsaudit.probability, dsaudit.weights, M.isclose, lambda _: dsaudit.chi_square(M):
+        with pytest.raises(InputError, match="Joint"):
+            use(JOINT)
+
+
+def test_values_and_errors_survive_a_copy_and_a_pickle():
+    with pytest.raises(InputError) as in_source:
+        Network(["A"], {"Source": {"B": 1}})
+    with pytest.raises(InputError) as in_question:
+        Network(["A"], {}).bel("B")
+    rules = dsaudit.RuleBase([dsaudit.Rule("R", "a", M)])
+    for value in M, M.on("xyz"), JOINT, rules, in_source.value, in_question.value:
+        for again in copy.deepcopy(value), pickle.loads(pickle.dumps(value)):
+            assert (type(again), str(again)) == (type(value), str(value))
 
 
 def test_bit_masks_are_private():

@@ -41,9 +41,9 @@ def conflict(*tables: Assignment[Any]) -> float:
 
     Raises InputError for signed masses.
     """
+    domain, focals = align(tables)
     if any(table.signed for table in tables):
         raise InputError("A table has a negative mass. Conflict is defined only between beliefs.")
-    domain, focals = align(tables)
     return min(dempster(focals, domain)[2], 1.0)
 
 

@@ -146,6 +146,9 @@ class _Items(ItemsView[Any, float]):
     def __iter__(self) -> Iterator[tuple[Any, float]]:
         return iter(self._mapping._rows())
 
+    def __contains__(self, item: Any) -> bool:
+        return item[0] in self._mapping and super().__contains__(item)
+
 
 Masses = TypeVar("Masses", bound=Assignment[Any])
 
@@ -166,6 +169,14 @@ def align(tables: Sequence[Assignment[D]]) -> tuple[D, list[Focal]]:
         raise InputError("A Mass names no variable. Turn it into a Joint with Joint.single(name, mass).")
     domain = first.merge(domains)
     return domain, [table._domain.translate(table._focal, domain) for table in tables]
+
+
+def check_beliefs(table: object, kind: type[Assignment[Any]] | None = None) -> None:
+    """Raise InputError unless a caller's argument is a belief function: of one `kind`, or of either."""
+    if not isinstance(table, Assignment) or (kind and not isinstance(table, kind)):
+        wanted = kind.__name__ if kind else "Mass or a Joint"
+        raise InputError(f"Give a {wanted}, not a value of type {type(table).__name__}.")
+    table.require_beliefs()
 
 
 def check_choice(what: str, chosen: object, choices: Sequence[str]) -> None:

@@ -40,6 +40,8 @@ class Joint(Assignment[Space]):
     @classmethod
     def single(cls, variable: str, mass: Mass) -> "Joint":
         """A mass function as the joint mass of one named variable."""
+        if not isinstance(mass, Mass):
+            raise InputError("Give the variable's name, and then its Mass.")
         space = Space({variable: mass._domain})
         return cls._of(space, {mask & space.theta: value for mask, value in mass._focal.items()}, mass.signed)
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
-from dsaudit.belief.core.assignment import Assignment, Measure, complete
+from dsaudit.belief.core.assignment import Assignment, Measure, check_beliefs, complete
 from dsaudit.belief.core.frame import THETA, Frame, Subset, frame_of, open_frame
 from dsaudit.belief.kernels import switch
 from dsaudit.errors import InputError
@@ -31,7 +31,7 @@ class Mass(Assignment[Frame]):
     def __init__(
         self, masses: Mapping[Any, float], frame: Iterable[Hashable] | None = None, *, signed: bool = False
     ) -> None:
-        self._domain = domain = open_frame(masses) if frame is None else frame_of(tuple(frame), True)
+        self._domain = domain = open_frame(masses) if frame is None else _closed(frame)
         focal = {}
         for subset, mass in masses.items():
             focal[_mask(domain, subset)] = mass
@@ -52,8 +52,8 @@ class Mass(Assignment[Frame]):
 
     def isclose(self, other: Mapping[Any, float], *, rel_tol: float = 0.0, abs_tol: float = SLACK) -> bool:
         """Whether every set has nearly the same mass in `other`: a Mass, or what `Mass` takes."""
-        mass = other if isinstance(other, Mass) else Mass(other, self.frame, signed=True)
-        return super().isclose(mass, rel_tol=rel_tol, abs_tol=abs_tol)
+        mass = other if isinstance(other, Assignment) else Mass(other, self.frame, signed=True)
+        return super().isclose(cast(Mass, mass), rel_tol=rel_tol, abs_tol=abs_tol)
 
     @property
     def frame(self) -> tuple[Hashable, ...] | None:
@@ -62,7 +62,7 @@ class Mass(Assignment[Frame]):
 
     def on(self, frame: Iterable[Hashable]) -> "Mass":
         """The same masses on a closed frame, which must hold every hypothesis that they name."""
-        target = Frame.merge([frame_of(tuple(frame), True), self._domain])
+        target = Frame.merge([_closed(frame), self._domain])
         return Mass._of(target, self._domain.translate(self._focal, target), self._signed)
 
     def __getitem__(self, subset: Subset) -> float:
@@ -72,6 +72,8 @@ class Mass(Assignment[Frame]):
         return [(self._domain.subset(mask), self._focal[mask]) for mask in self._domain.in_order(self._focal)]
 
     def measure(self, kind: Measure, subsets: Iterable[Subset]) -> list[float]:
+        if isinstance(subsets, str):
+            raise InputError("Give a list of subsets. For one, use bel, pl or q.")
         return self._measure_masks(kind, list(map(self._domain.mask, subsets)))
 
     def __repr__(self) -> str:
@@ -83,13 +85,20 @@ class Mass(Assignment[Frame]):
         return f"Mass({{{masses}}}{frame}{', signed=True' if self._signed else ''})"
 
 
+def _closed(frame: Iterable[Hashable]) -> Frame:
+    """A caller's frame. In text such as "xyz", each letter or digit is a hypothesis."""
+    if type(frame) is str and not frame.isalnum():
+        raise InputError("Give the frame as a list of hypotheses.")
+    return frame_of(tuple(frame), True)
+
+
 def finite(mass: Mass) -> Mass:
     """The same beliefs with every set spelt out, for work that counts hypotheses.
 
     A frame that names only `met` is `met` and `not met`. Raises InputError for any other open frame, if Θ or
     a complement has mass.
     """
-    mass.require_beliefs()
+    check_beliefs(mass, Mass)
     names = mass._domain.names
     if mass._domain.closed:
         return mass

@@ -3,7 +3,7 @@
 from typing import Any
 
 from dsaudit.belief.combination import combine
-from dsaudit.belief.core.assignment import Masses, as_float
+from dsaudit.belief.core.assignment import Masses, as_float, check_beliefs
 from dsaudit.belief.core.bits import gather
 from dsaudit.belief.core.frame import Subset
 from dsaudit.belief.core.mass import Mass
@@ -17,7 +17,7 @@ def discount(table: Masses, reliability: float, context: Subset | None = None) -
     With `context`, the source is in doubt only when the truth lies in that set, so the rest moves to the
     union of each set with it (Mercier, Quost and Denoeux 2008).
     """
-    table.require_beliefs()
+    check_beliefs(table)
     reliability = as_float(reliability, "The reliability")
     if not 0 <= reliability <= 1:
         raise InputError(f"The reliability is {reliability}. Give a number from 0 to 1.")
@@ -37,7 +37,7 @@ def condition(table: Masses, subset: Any) -> Masses:
     On a Joint, `subset` maps variables to their subsets.
     Raises TotalConflictError if the table rules that set out.
     """
-    table.require_beliefs()
+    check_beliefs(table)
     try:
         return combine(table, table.certain(subset))
     except TotalConflictError:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from math import fsum
 from typing import Literal, NamedTuple, get_args
 
-from dsaudit.belief.core.assignment import as_float, check_choice
+from dsaudit.belief.core.assignment import as_float, check_beliefs, check_choice
 from dsaudit.belief.core.mass import Mass
 from dsaudit.errors import InputError
 from dsaudit.tolerances import NOISE
@@ -41,7 +41,7 @@ def _in_floats(payoffs: Mapping[Hashable, float]) -> dict[Hashable, float]:
 
 
 def _expectations(mass: Mass, acts: Sequence[Mapping[Hashable, float]]) -> list[Expectation]:
-    mass.require_beliefs()
+    check_beliefs(mass, Mass)
     mass = mass.on(acts[0])
     sets = [(mass._domain.hypotheses(mask), share) for mask, share in mass._focal.items()]
 

@@ -1,5 +1,6 @@
 """Beliefs that all, or any, of several independent claims are met."""
 
+from dsaudit.belief.core.assignment import check_beliefs
 from dsaudit.belief.core.bits import gather
 from dsaudit.belief.core.mass import BINARY, Mass, is_binary
 from dsaudit.errors import InputError
@@ -20,7 +21,7 @@ def _conjunction(claims: tuple[Mass, ...], true: int, false: int) -> Mass:
         raise InputError("Give one or more claims.")
     every, fails, unknown = 1.0, 0.0, 0.0
     for claim in claims:
-        claim.require_beliefs()
+        check_beliefs(claim, Mass)
         if claim._domain.names and not is_binary(claim):
             raise InputError(
                 "AND and OR take beliefs for and against 'met'. Use met and not met as the sets."

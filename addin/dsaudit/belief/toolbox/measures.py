@@ -4,7 +4,7 @@ from itertools import chain
 from math import exp, fsum, log, log2, sqrt
 from typing import Literal, get_args
 
-from dsaudit.belief.core.assignment import align, check_choice
+from dsaudit.belief.core.assignment import align, check_beliefs, check_choice
 from dsaudit.belief.core.bits import gather
 from dsaudit.belief.core.joint import Joint
 from dsaudit.belief.core.mass import Mass, finite
@@ -24,7 +24,7 @@ def entropy(table: Mass | Joint, kind: Entropy = "shannon") -> float:
 
     Raises InputError if the answer depends on the size of a frame that is open.
     """
-    table.require_beliefs()
+    check_beliefs(table)
     if kind == "shannon":
         return max(0.0, -fsum([mass * log(mass) for mass in table._focal.values()]))
     check_choice("kind", kind, ENTROPIES)
@@ -52,7 +52,7 @@ def chi_square(joint: Joint) -> float:
     Both O and E total 1, so this is sum(O² / E) - 1, and only the focal sets need be visited.
     Raises NoAnswerError if it is too large for a float.
     """
-    joint.require_beliefs()
+    check_beliefs(joint, Joint)
     total = fsum(joint._focal.values())
     masses = [mass / total for mass in joint._focal.values()]
     logs = []
@@ -73,8 +73,8 @@ def distance(a: Mass, b: Mass) -> float:
     """
     from dsaudit.belief.kernels.arrays import overlap_sums
 
-    a.require_beliefs()
-    b.require_beliefs()
+    check_beliefs(a, Mass)
+    check_beliefs(b, Mass)
     frame, (first, second) = align((a, b))
     gaps = gather(chain(first.items(), ((mask, -mass) for mask, mass in second.items())))
     # Equal masses on Θ cancel, and then the frame is not needed.

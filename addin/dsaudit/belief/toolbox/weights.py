@@ -7,6 +7,7 @@ set. The logarithms of the weights are the Möbius inverse of minus the logarith
 from collections.abc import Hashable, Iterable, Sequence
 from math import exp, fsum, log
 
+from dsaudit.belief.core.assignment import check_beliefs
 from dsaudit.belief.core.bits import Focal
 from dsaudit.belief.core.mass import Mass
 from dsaudit.belief.core.space import Domain
@@ -27,7 +28,7 @@ def weights(mass: Mass) -> dict[Hashable, float]:
 
 def weights_by_mask(mass: Mass) -> dict[int, float]:
     """`weights`, by bit mask and with small sets first."""
-    mass.require_beliefs()
+    check_beliefs(mass, Mass)
     frame = mass._domain
     logs = _log_weights(mass._focal, frame, _top(frame, [mass._focal]), with_empty_set=False)
     try:

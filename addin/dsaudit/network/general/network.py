@@ -27,9 +27,12 @@ class SourceError(InputError):
     """A fault in a source. `row` is the place of the statement in it, counted from 0."""
 
     def __init__(self, name: str, problem: object, row: int | None = None) -> None:
-        where = "" if row is None else f", statement {row + 1}"
-        super().__init__(f"Source '{clip(str(name), 40)}'{where}: {problem}")
-        self.name, self.problem, self.row = name, str(problem), row
+        super().__init__(name, str(problem), row)  # a copy or a pickle is made again from these
+        self.name, self.problem, self.row = self.args
+
+    def __str__(self) -> str:
+        where = "" if self.row is None else f", statement {self.row + 1}"
+        return f"Source '{clip(str(self.name), 40)}'{where}: {self.problem}"
 
 
 class Network:

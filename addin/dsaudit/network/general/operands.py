@@ -18,7 +18,10 @@ class PlacedError(InputError):
     """A fault at one character of a statement, counted from 0."""
 
     def __init__(self, at: int, problem: object) -> None:
-        super().__init__(f"at character {at + 1}, {problem}")
+        super().__init__(at, str(problem))  # a copy or a pickle is made again from these
+
+    def __str__(self) -> str:
+        return f"at character {self.args[0] + 1}, {self.args[1]}"
 
 
 def placed(at: int, look_up: Callable[..., T], *arguments: object) -> T:

@@ -74,7 +74,8 @@ class NetworkVariable:
             raise InputError("a variable needs a name, with no square brackets in it.")
         if isinstance(values, str):
             values = _items(values.strip()) or None
-        elif not isinstance(values, Iterable | None):
+        elif isinstance(values, set | frozenset) or not isinstance(values, Iterable | None):
+            # A variable that stands alone has its first value, and a set has no first.
             raise InputError("the values are not a list. Give one such as foul, fair or 0..6.")
         self.name = name
         self.values = (MET, f"not {MET}") if values is None else tuple(listed_values(values))
