@@ -1,37 +1,37 @@
 """Which formulas depend on which cells. It is only built when some cell is listed or volatile."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import product
 from typing import TypeVar
 
 from dsaudit.xlsx.cells import Formula
-from dsaudit.xlsx.values import Area, Region
+from dsaudit.xlsx.values import Region
 
 _Origin = TypeVar("_Origin")
-_Bucket = list[tuple[Area, list[Formula]]]
-Unread = dict[int, _Bucket]
-"""What one search has left of each bucket that it came to, so that no read is found twice."""
+_Grid = dict[tuple[int, int], list[list[Formula]]]
+Visited = set[int]
+"""The blocks that one search has come to, and the readers that it has given."""
 
 
 class Readers:
     """An index from areas to the formulas that read them.
 
-    Areas of like size share a grid of buckets whose cells are about that size, so an area lies in at
-    most four buckets, and a cell is looked for in one bucket of each grid.
+    An area is cut into blocks whose sides are powers of two, and the blocks of one size make a grid. So a
+    cell lies in one block of each grid, and all who read that block read the cell.
     """
 
     def __init__(self, reads: Iterable[tuple[Formula, Region]], anything: Iterable[Formula] = ()) -> None:
         self._anything = list(anything)
         """The formulas that may read any cell."""
-        areas: dict[Region, list[Formula]] = {}
+        areas: dict[Region, list[Formula]] = defaultdict(list)
         for formula, region in reads:
-            areas.setdefault(region, []).append(formula)
-        self._grids: dict[int, dict[tuple[int, int], dict[tuple[int, int], _Bucket]]] = {}
-        for (sheet, area), formulas in areas.items():
-            scale = ((area.bottom - area.top) | 3).bit_length(), (area.right - area.left).bit_length()
-            grid = self._grids.setdefault(sheet, {}).setdefault(scale, {})
-            for bucket in product(*_spans(area, scale)):
-                grid.setdefault(bucket, []).append((area, formulas))
+            areas[region].append(formula)
+        self._grids: dict[int, dict[tuple[int, int], _Grid]] = defaultdict(lambda: defaultdict(dict))
+        for (sheet, (top, left, bottom, right)), formulas in areas.items():
+            for (down, row), (across, column) in product(_cut(top, bottom), _cut(left, right)):
+                self._grids[sheet][down, across].setdefault((row, column), []).append(formulas)
 
     def downstream(
         self, sources: Mapping[_Origin, list[Region]], fills: Callable[[Formula], list[Region]]
@@ -41,31 +41,50 @@ class Readers:
         `fills` gives the cells that a formula fills.
         """
         reached: dict[Formula, _Origin] = {}
-        waiting, anything, unread = list(sources.items())[::-1], self._anything, Unread()
+        waiting, anything, visited = list(sources.items())[::-1], self._anything, Visited()
         while waiting:
             source, regions = waiting.pop()
-            for formula in (*anything, *(f for region in regions for f in self.meeting(region, unread))):
+            for formula in (*anything, *(f for region in regions for f in self.meeting(region, visited))):
                 if formula not in reached:
                     reached[formula] = source
                     waiting.append((source, fills(formula)))
             anything = []
         return reached
 
-    def meeting(self, region: Region, unread: Unread) -> Iterator[Formula]:
+    def meeting(self, region: Region, visited: Visited) -> Iterator[Formula]:
         """Those that read these cells."""
-        sheet, area = region
-        for scale, grid in self._grids.get(sheet, {}).items():
-            rows, columns = _spans(area, scale)
-            for row, column in product(rows, columns) if len(rows) * len(columns) <= len(grid) else grid:
-                if row in rows and column in columns and (bucket := grid.get((row, column))):
-                    entries, unread[id(bucket)] = unread.get(id(bucket), bucket), []
-                    for entry in entries:
-                        if entry[0].meets(area):
-                            yield from entry[1]
-                        else:
-                            unread[id(bucket)].append(entry)
+        for block in self._blocks(region):
+            if block and id(block) not in visited:
+                visited.add(id(block))
+                for formulas in block:
+                    if id(formulas) not in visited:
+                        visited.add(id(formulas))
+                        yield from formulas
+
+    def _blocks(self, region: Region) -> list[list[list[Formula]] | None]:
+        sheet, (top, left, bottom, right) = region
+        grids = self._grids[sheet].items()
+        if top == bottom and left == right:
+            return [grid.get((top >> down, left >> across)) for (down, across), grid in grids]
+        found: list[list[list[Formula]] | None] = []
+        for (down, across), grid in grids:
+            rows, columns = (
+                range(top >> down, (bottom >> down) + 1),
+                range(left >> across, (right >> across) + 1),
+            )
+            places = product(rows, columns) if len(rows) * len(columns) <= len(grid) else grid
+            found += (grid.get((row, column)) for row, column in places if row in rows and column in columns)
+        return found
 
 
-def _spans(area: Area, scale: tuple[int, int]) -> tuple[range, range]:
-    (top, left, bottom, right), (down, across) = area, scale
-    return range(top >> down, (bottom >> down) + 1), range(left >> across, (right >> across) + 1)
+@lru_cache(1024)
+def _cut(first: int, last: int) -> list[tuple[int, int]]:
+    """A stretch as the fewest blocks: for each, the power of two that is its length, and its place."""
+    blocks, end, power = [], last + 1, 0
+    while first < end:
+        if first & 1:
+            blocks.append((power, first))
+        if end & 1:
+            blocks.append((power, end - 1))
+        first, end, power = (first + 1) >> 1, end >> 1, power + 1
+    return blocks

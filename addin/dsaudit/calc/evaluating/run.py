@@ -8,7 +8,7 @@ from dsaudit.calc.builtins.values import ERRORS, NO_CELLS, REF, Error, Unsure
 from dsaudit.calc.compiling.compiler import Compiler, Expr, Mode, constant
 from dsaudit.calc.compiling.customs import Customs
 from dsaudit.calc.evaluating import what_if
-from dsaudit.calc.evaluating.dependents import Readers, Unread
+from dsaudit.calc.evaluating.dependents import Readers, Visited
 from dsaudit.calc.evaluating.spills import OVERLAP, Spills
 from dsaudit.calc.parsing.references import NotAlike
 from dsaudit.calc.parsing.shapes import UNKNOWN_FUNCTION, Shape, shapes_of
@@ -252,8 +252,8 @@ class Run:
             return set()
         times = {formula: time for time, formula in enumerate(self.order)}
         early = (formula for formula, time in times.items() if time <= grown[0][0])
-        readers, unread = Readers(self.reads(early, {sheet for _, (sheet, _) in grown})), Unread()
-        return {f for time, region in grown for f in readers.meeting(region, unread) if times[f] <= time}
+        readers, visited = Readers(self.reads(early, {sheet for _, (sheet, _) in grown})), Visited()
+        return {f for time, region in grown for f in readers.meeting(region, visited) if times[f] <= time}
 
     def reads(self, formulas: Iterable[Formula], sheets: Container[int]) -> Iterator[tuple[Formula, Region]]:
         """What formulas read on some sheets. One that is listed may read all that it names."""
