@@ -11,9 +11,9 @@ from dsaudit.calc.builtins import calling, values
 from dsaudit.calc.builtins.operators import COMPARISONS
 from dsaudit.calc.builtins.ranges import conditional, criteria
 from dsaudit.calc.builtins.ranges.index import Index
-from dsaudit.calc.compiling import reading, shortcuts
+from dsaudit.calc.compiling import reading
 from dsaudit.xlsx.values import column_letters
-from tests.calc.books import Dynamic, build
+from tests.calc.books import Dynamic, build, calculated
 
 POOLS = {
     "A": [1, 2, 3, 0, -2.5, 0.1, 0.2, 0.3, 0.1 + 0.2, 1e15],
@@ -38,7 +38,7 @@ def results(data):
 
 
 def set_large(monkeypatch, cells):
-    for module in (values, calling, conditional, criteria, shortcuts):
+    for module in (values, calling, conditional, criteria):
         monkeypatch.setattr(module, "LARGE", cells)
 
 
@@ -115,7 +115,8 @@ def test_running_totals_agree_with_totals_made_afresh(window, large, monkeypatch
     SUMPRODUCT(--(B=B@),F) SUM(OFFSET($D$1,0,0,ROW())) COUNTIF(OFFSET($B$2,0,0,ROW()),B@)
     XLOOKUP(B@,B,F,0,0,-1) XMATCH(A@,A) XMATCH("x*",B,2,-1) MATCH("?",B,0)
     STDEV(F) STDEVP(D) VAR(C) VARP(A) MEDIAN(F) MEDIAN(D) LARGE(A,2) PERCENTILE(F,0.3) RANK(A@,A)
-    LOOKUP(9E+99,A) LOOKUP("zz",B,A) LOOKUP(0,A) MATCH(20,E) MATCH(E@,E) VLOOKUP(Z1,E,1) MATCH(TRUE,B)"""
+    LOOKUP(9E+99,A) LOOKUP("zz",B,A) LOOKUP(0,A) MATCH(20,E) MATCH(E@,E) VLOOKUP(Z1,E,1) MATCH(TRUE,B)
+    COUNTBLANK(B) SUBTOTAL(103,B) SUBTOTAL(9,F) SUBTOTAL(107,F) AGGREGATE(9,7,D) AGGREGATE(12,2,D)"""
     cells = inputs(random.Random(window), 60) | {f"F{row}": f"=A{row}/3" for row in range(1, 61)}
     cells |= {f"E{row}": row // 2 for row in range(1, 61) if row % 7 > 2}
     for at, pattern in enumerate(patterns.split()):
@@ -124,12 +125,33 @@ def test_running_totals_agree_with_totals_made_afresh(window, large, monkeypatch
             cells[f"{column_letters(7 + at)}{row}"] = "=" + pattern.replace("@", str(row)).replace(
                 "#", str(row + 20)
             )
-    data = build(cells)
+    cells |= {f"F{row}": f"=SUBTOTAL(9,F{row - 9}:F{row - 1})" for row in range(10, 61, 10)}
+    data = build(cells, change=lambda book: book.active.row_dimensions.group(23, 27, hidden=True))
     with monkeypatch.context() as slow:
         slow.setattr(reading, "WORTH_SHARING", 10**6)
         expected = results(data)
     set_large(monkeypatch, large)
     assert results(data) == expected
+
+
+def test_a_filtered_list_numbers_and_totals_its_visible_rows():
+    hidden = set(random.Random(0).sample(range(2, 200), 60))
+
+    def hide(book):
+        for row in hidden:
+            book.active.row_dimensions[row].hidden = True
+
+    cells = {}
+    for row in range(2, 200):
+        cells |= {f"A{row}": row, f"B{row}": 1, f"C{row}": f"=SUBTOTAL(103,A$2:A{row})"}
+        cells |= {f"D{row}": f"=SUBTOTAL(109,A$2:B{row})", f"E{row}": f"=AGGREGATE(4,5,E$1:E{row - 1})+1"}
+        cells[f"F{row}"] = "=SUBTOTAL(109,OFFSET(B$2,0,0,ROW()-1),OFFSET(B$2,0,0,ROW()))"
+    found = calculated(cells, change=hide)
+    for row in range(2, 200):
+        shown = [each for each in range(2, row + 1) if each not in hidden]
+        above = len([each for each in shown if each < row])
+        assert [found[f"{side}{row}"] for side in "CDE"] == [len(shown), sum(shown) + len(shown), above + 1]
+        assert found[f"F{row}"] == 2 * len(shown) + (row + 1 not in {*hidden, 200})
 
 
 def test_a_model_that_is_filled_across():

@@ -104,6 +104,8 @@ class Matrix:
     """How many rows of `whole` lie above it."""
     settled = True
     """Whether all its cells are calculated. Only a `whole` can be unsettled."""
+    uses = 1
+    """About how many formulas read it, or a range like it."""
 
     def __init__(self, rows: ValueRows, source: ComesFrom, height: int = 0, width: int = 0) -> None:
         self.rows = rows
@@ -124,7 +126,9 @@ class Matrix:
 
     @property
     def is_large(self) -> bool:
-        return self.size >= LARGE or (self.size >= LARGE // 40 and bool(self.whole and self.whole.is_large))
+        """Whether to work on it in numpy. A shorter range repays that if there are many like it."""
+        many = self.size * self.uses >= 20 * LARGE or bool(self.whole and self.whole.is_large)
+        return self.size >= LARGE or (many and self.size >= LARGE // 40)
 
     @property
     def is_lone_error(self) -> bool:

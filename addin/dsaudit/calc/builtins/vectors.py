@@ -60,8 +60,9 @@ class PackedCells:
 
     def where(self, test: Callable[[Value], object]) -> BoolArray:
         """Which cells have a label that passes the test."""
-        passes = np.array([False, *map(test, self.labels[1:])], dtype=np.bool_)
-        return passes.take(self.codes) if passes.any() else np.zeros(len(self.codes), dtype=np.bool_)
+        if any(passes := [False, *map(test, self.labels[1:])]):
+            return np.array(passes, dtype=np.bool_).take(self.codes)
+        return np.zeros(len(self.codes), dtype=np.bool_)
 
     @cached_property
     def converted(self) -> FloatArray:
@@ -219,7 +220,7 @@ def sum_of_products(grids: Sequence[Matrix]) -> float | None:
         return None
     with np.errstate(all="ignore"):
         products = reduce(operator.mul, (vector.fitted(height, width).numbers for vector in vectors))
-    if products[-width:].any():
+    if height < grids[0].height and products[-width:].any():
         check_size(*grids[0].shape)
         products = np.concatenate([products, np.tile(products[-width:], grids[0].height - height)])
     return _sum_in_order(products)
@@ -242,7 +243,8 @@ def mapped_over(
             found, left = _in_numpy(name, args)
     if found is None or left is None:
         found = _by_distinct(call, values, packed, alike)
-    elif len(places := np.broadcast_to(left, found.codes.shape).nonzero()[0]):
+    elif left.any():
+        places = np.broadcast_to(left, found.codes.shape).nonzero()[0]
         rest = _by_distinct(call, values, {at: each.take(places) for at, each in packed.items()}, alike=True)
         found.numbers[places] = rest.numbers
         found.codes[places] = np.where(rest.codes, rest.codes + (len(found.labels) - 1), 0)

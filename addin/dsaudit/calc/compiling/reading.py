@@ -32,7 +32,7 @@ def varying_cell(store: Store, cell: Varying) -> Evaluate:
 
 def cells(store: Store, ref: Ref, box: Area) -> Evaluate:
     """A range, for the formulas in `box`. One that moves down shares the indexes of its `whole`."""
-    sheet, sideways = ref.sheet, ref.left.moves or ref.right.moves
+    sheet, sideways, uses = ref.sheet, ref.left.moves or ref.right.moves, box.height * box.width
     known: dict[int, Range] = {}
 
     def still(row: int, column: int) -> Evaluated:
@@ -40,6 +40,7 @@ def cells(store: Store, ref: Ref, box: Area) -> Evaluate:
         found = known.get(line := row if ref.top.moves else column * sideways)
         if found is None or found.stale:
             found = known[line] = store.read(sheet, ref.area(row, column))
+            found.uses += uses
         return found if found.size > 1 else found.at(0, 0)
 
     def growing_across(row: int, column: int) -> Evaluated:
@@ -52,11 +53,13 @@ def cells(store: Store, ref: Ref, box: Area) -> Evaluate:
             return moving(row, column)
         tally = tally.extended(store.read(sheet, area._replace(left=done), shared=False).cells())
         found = Range((sheet, area), line.columns[: area.width])
+        found.uses = uses
         found.memos["tally"], line.memos["across"] = tally, (area.right + 1, tally)
         return found if found.size > 1 else found.at(0, 0)
 
     def moving(row: int, column: int) -> Evaluated:
         found = store.read(sheet, ref.area(row, column), shared=False)
+        found.uses = uses
         if found.height >= WORTH_SHARING:
             whole = known.get(column)
             if whole is None or whole.stale:
@@ -83,7 +86,7 @@ def located(store: Store, locate: Locate) -> Evaluate:
         long = area.height >= WORTH_SHARING
         grows = long and region != before and (sheet, area._replace(bottom=before[1].bottom)) == before
         found = store.read(sheet, area, shared=(long or area.width >= WORTH_SHARING) and not grows)
-        before = region
+        before, found.uses = region, found.uses + 1
         if grows:  # a running total
             found.whole = store.view(sheet, area._replace(bottom=MAX_ROW))
         store.trace.reads.append(region)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from dsaudit.calc.builtins.calling import Evaluated
 from dsaudit.calc.builtins.table import UNCONVERTED, Builtin
-from dsaudit.calc.builtins.values import LARGE, Fail, Matrix, Unsure
+from dsaudit.calc.builtins.values import Fail, Matrix, Unsure
 from dsaudit.calc.compiling.reading import Evaluate
 from dsaudit.calc.store import Store
 
@@ -54,7 +54,7 @@ def shared(store: Store, call: Calculate) -> Calculate:
     """Formulas that do the same to the same long arrays do it once. Arrays count as the same by identity."""
 
     def once(*values: Evaluated) -> Evaluated:
-        if not any(isinstance(value, Matrix) and value.size >= LARGE for value in values):
+        if not any(isinstance(value, Matrix) and value.is_large for value in values):
             return call(*values)
         return store.results.fetch((call, values, tuple(map(type, values))), lambda: call(*values))
 

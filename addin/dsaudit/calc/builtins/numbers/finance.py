@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, repeat
+from operator import mul, neg
 
 from dsaudit.calc.builtins.numbers.domains import require, trust
 from dsaudit.calc.builtins.numbers.maths import rounded
@@ -168,14 +169,14 @@ def _fixed_declining(cost: float, salvage: float, life: float, period: float, mo
 
 
 def _flows(grid: Matrix) -> list[float]:
-    if any(type(cell) is not float for cell in grid.cells()) and grid.source is not ComesFrom.CELLS:
+    if grid.source is not ComesFrom.CELLS and any(type(cell) is not float for cell in grid.cells()):
         raise Unsure("cash flows that are not numbers")
     return grid.numbers()
 
 
 def _worth(rate: float, flows: Iterable[float], times: Iterable[float]) -> float:
     """The present value of flows at these times."""
-    return math.fsum(flow * math.pow(1 + rate, -time) for flow, time in zip(flows, times, strict=True))
+    return math.fsum(map(mul, flows, map(math.pow, repeat(1 + rate), map(neg, times))))
 
 
 @builtin("NPV", "mere-number range range...")

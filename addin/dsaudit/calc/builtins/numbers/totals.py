@@ -258,8 +258,14 @@ builtin("COUNT", "range range...", one_by_one=(float, lambda *values: len(values
 builtin("COUNTA", "range range...")(lambda *grids: sum(map(_count_filled, grids)))
 
 
+def _empty_texts_with(count: int, cells: list[Value]) -> int:
+    return count + cells.count("")
+
+
 @builtin("COUNTBLANK", "reference")
 def _count_blank(grid: Matrix) -> int:
     if grid.is_lone_error:
         raise Unsure("an error that may stand in place of a range")
-    return grid.size - _count_filled(grid) + grid.memo("empty texts", lambda: grid.cells().count(""))
+    if (empty := grid.carried(_empty_texts_with, 0)) is None:
+        empty = grid.memo("empty texts", lambda: grid.cells().count(""))
+    return grid.size - _count_filled(grid) + empty

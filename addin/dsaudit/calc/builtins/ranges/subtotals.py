@@ -1,12 +1,23 @@
 """What SUBTOTAL and AGGREGATE pass over: other subtotals, hidden or filtered rows, and errors."""
 
 from bisect import bisect_left
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from dsaudit.calc.builtins.convert import whole
-from dsaudit.calc.builtins.values import VALUE, ComesFrom, Error, Fail, Matrix, Unsure, Value
+from dsaudit.calc.builtins.values import (
+    VALUE,
+    ComesFrom,
+    Error,
+    Fail,
+    Matrix,
+    Tally,
+    Unsure,
+    Value,
+    ValueRows,
+)
 from dsaudit.xlsx.formula_text import calls
 from dsaudit.xlsx.sheet import Sheet
 from dsaudit.xlsx.values import Area, Place
@@ -39,6 +50,10 @@ class _Exceptions:
 
 
 _KNOWN: WeakKeyDictionary[Sheet, _Exceptions] = WeakKeyDictionary()
+
+
+def _exceptions_of(sheet: Sheet) -> _Exceptions:
+    return _KNOWN.get(sheet) or _KNOWN.setdefault(sheet, _Exceptions(sheet))
 
 
 @lru_cache(maxsize=256)
@@ -81,32 +96,15 @@ class Subtotal(NamedTuple):
 
     def counted(self, grid: Matrix, cells: tuple[Sheet, Area] | None) -> Matrix:
         """The values that count, of these cells or else of an array."""
-        if cells:
-            every, (sheet, area) = grid, cells
-            exceptions = _KNOWN.get(sheet) or _KNOWN.setdefault(sheet, _Exceptions(sheet))
-            if exceptions.any_in(area):
-                grid = grid.memo(self[1:], lambda: self._visible(every, sheet, area, exceptions))
-        elif grid.size == 1 or grid.blanks():
+        if not cells and (grid.size == 1 or grid.blanks()):
             raise Unsure("one value, or blanks in an array")
-        if self.skips_errors and grid.tally().error:
-            return grid.memo("without errors", lambda: _without_errors(grid))
-        return grid
+        has_errors = self.skips_errors and grid.tally().error
+        if cells and (has_errors or _exceptions_of(cells[0]).any_in(cells[1])):
+            sheet, (top, left, _, _) = cells
+            return grid.memo(self[1:], lambda: _Sieve(self, sheet, top, left, grid.stored[1]).sifted(grid))
+        return grid.memo("without errors", lambda: _without_errors(grid)) if has_errors else grid
 
-    def _visible(self, grid: Matrix, sheet: Sheet, area: Area, exceptions: _Exceptions) -> Matrix:
-        cells: list[Value] = [None]
-        hidden, subtotals = sheet.hidden_rows, exceptions.subtotals
-        for row, values in enumerate(grid.rows, area.top):
-            if row in hidden and self._skips(sheet, row):
-                continue
-            for column, value in enumerate(values, area.left):
-                name = subtotals.get((row, column), "")
-                if name == "" or not self.skips_subtotals:
-                    cells.append(value)
-                elif name is None or (name == "AGGREGATE" and not self.aggregate):
-                    raise Unsure("AGGREGATE or an array of subtotals in its range")
-        return Matrix([cells], ComesFrom.CELLS)
-
-    def _skips(self, sheet: Sheet, hidden_row: int) -> bool:
+    def skips(self, sheet: Sheet, hidden_row: int) -> bool:
         if self.skips_hidden:
             return True
         if not self.aggregate and any(area.top < hidden_row <= area.bottom for area in sheet.filtered):
@@ -114,3 +112,54 @@ class Subtotal(NamedTuple):
         if sheet.filtered or sheet.in_filter_mode:
             raise Unsure("a hidden row that may or may not be filtered out")
         return False
+
+
+class _Sifted(NamedTuple):
+    """How many cells were looked at, and those of them that count."""
+
+    seen: int
+    kept: list[Value]
+    tally: Tally
+
+
+class _Kept(Matrix):
+    """Those cells as one row, which stays as it is when the list grows."""
+
+    def __init__(self, sifted: _Sifted) -> None:
+        self._list = sifted.kept
+        self._set_up(ComesFrom.CELLS, (1, len(self._list)), 1, len(self._list))
+        self.memos["tally"] = sifted.tally
+
+    @cached_property
+    def rows(self) -> ValueRows:  # type: ignore[override]
+        return [self._list[: self.width]]
+
+
+@dataclass(frozen=True)
+class _Sieve:
+    """Finds the cells that count in a range. A running subtotal goes on from the row above."""
+
+    total: Subtotal
+    sheet: Sheet
+    top: int
+    left: int
+    width: int
+
+    def sifted(self, grid: Matrix) -> Matrix:
+        start = _Sifted(0, [None], Tally())
+        return _Kept(grid.carried(self, start) or self(start, grid.cells()))
+
+    def __call__(self, before: _Sifted, cells: list[Value]) -> _Sifted:
+        total, sheet, top, left, width = self.total, self.sheet, self.top, self.left, self.width
+        hidden, subtotals, more = sheet.hidden_rows, _exceptions_of(sheet).subtotals, []
+        for place, value in enumerate(cells, before.seen):
+            if (row := top + place // width) in hidden and total.skips(sheet, row):
+                continue
+            name = subtotals.get((row, left + place % width), "")
+            if name == "" or not total.skips_subtotals:
+                if not (total.skips_errors and type(value) is Error):
+                    more.append(value)
+            elif name is None or (name == "AGGREGATE" and not total.aggregate):
+                raise Unsure("AGGREGATE or an array of subtotals in its range")
+        before.kept.extend(more)
+        return _Sifted(before.seen + len(cells), before.kept, before.tally.extended(more))
