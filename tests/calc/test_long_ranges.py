@@ -2,6 +2,7 @@
 
 import random
 import re
+from decimal import ROUND_HALF_UP, Decimal
 from fnmatch import fnmatchcase
 
 import pytest
@@ -61,6 +62,9 @@ def array(draw, depth):
                 f"ABS({a})",
                 f"INDEX({a},0,0)",
                 f"ROUND({a},1)",
+                f"ROUND({a}/8,{b})",
+                f"({a}^3)",
+                f"({a}^{b})",
                 f"IF({a},{b})",
                 f"IF({a}>1,{b},{a})",
                 f"IFERROR({a},{b})",
@@ -70,7 +74,7 @@ def array(draw, depth):
     )
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(3))
 def test_numpy_agrees_with_lists(seed, monkeypatch):
     draw = random.Random(seed)
     cells = inputs(draw, 20)
@@ -152,6 +156,15 @@ def test_a_filtered_list_numbers_and_totals_its_visible_rows():
         above = len([each for each in shown if each < row])
         assert [found[f"{side}{row}"] for side in "CDE"] == [len(shown), sum(shown) + len(shown), above + 1]
         assert found[f"F{row}"] == 2 * len(shown) + (row + 1 not in {*hidden, 200})
+
+
+def test_a_long_array_is_rounded_as_decimals_are():
+    draw = random.Random(0)
+    amounts = [Decimal(draw.randrange(-(10**6), 10**6)) / 1000 for _ in range(2500)]
+    cells = {f"A{row}": float(amount) for row, amount in enumerate(amounts, 1)}
+    found = calculated(cells | {"B1": Dynamic("=ROUND(A1:A2500,2)")})
+    expected = [float(amount.quantize(Decimal("0.01"), ROUND_HALF_UP)) for amount in amounts]
+    assert [found[f"B{row}"] for row in range(1, 2501)] == expected
 
 
 def test_a_model_that_is_filled_across():

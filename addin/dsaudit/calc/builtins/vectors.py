@@ -1,7 +1,8 @@
 """Long arrays in numpy, with the same results as cell by cell.
 
-numpy does only what it does exactly: arithmetic and comparisons on plain numbers, `=` on ASCII text, and the
-choice that IF makes. Every other cell goes to the function, once for each distinct set of arguments.
+numpy does only what it does exactly: arithmetic, rounding and comparisons on plain numbers, `=` on ASCII
+text, and the choice that IF makes. Every other cell goes to the function, once for each distinct set of
+arguments.
 """
 
 import operator
@@ -12,8 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dsaudit.calc.builtins.operators import COMPARISONS, fold
+from dsaudit.calc.builtins.numbers.maths import SCALES, far_from_a_tie
+from dsaudit.calc.builtins.operators import COMPARISONS, fold, raised
 from dsaudit.calc.builtins.values import (
+    DIV0,
     NA,
     SMALLEST,
     ComesFrom,
@@ -270,9 +273,18 @@ def _in_numpy(name: str, args: list[PackedCells]) -> tuple[PackedCells | None, B
         left = ~np.isfinite(numbers)
         if sign != name:  # the addition that ends a formula makes zero of rounding error
             left |= (numbers != 0) & (np.abs(numbers) < 1e-14 * np.abs(a))
+        if sign == "/" and (by_zero := (b == 0) & ~np.isnan(a)).any():  # as in 1/(range=value)
+            return _merged(by_zero, PackedCells.of([DIV0]), _numeric(numbers)), left & ~by_zero
         return _numeric(numbers), left
     if name == "ABS":
         return _numeric(np.abs(first.converted)), np.isnan(first.converted)
+    count = last.converted[0] if name in ("^", "ROUND") and len(last.codes) == 1 else None
+    if name == "^" and count in range(1, 100):
+        powers: Any = raised(first.converted, count)  # type: ignore[arg-type]
+        return _numeric(powers), ~np.isfinite(powers) | (np.abs(powers) < SMALLEST)
+    if name == "ROUND" and count in SCALES:
+        scaled = first.converted * SCALES[count]
+        return _numeric(np.rint(scaled) / SCALES[count]), ~far_from_a_tie(np.abs(scaled))
     if name in COMPARISONS and not (first.codes.all() or last.codes.all()):
         a, b = first.numbers, last.numbers
         left = ((first.codes | last.codes) != 0) | ((a != b) & (np.abs(a - b) < 1e-13 * np.abs(a) + SMALLEST))

@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable
 from decimal import ROUND_DOWN, ROUND_HALF_UP, ROUND_UP, Context, Decimal
 from functools import lru_cache, partial
+from typing import Any
 
 from dsaudit.calc.builtins.convert import decimal15, round15
 from dsaudit.calc.builtins.numbers.domains import require
@@ -13,7 +14,7 @@ from dsaudit.calc.builtins.table import builtin
 from dsaudit.calc.builtins.values import DIV0, NUM, Fail, Unsure, flushed
 
 _WIDE = Context(prec=700)
-_SCALES = {float(digits): 10.0**digits for digits in range(7)}
+SCALES = {float(digits): 10.0**digits for digits in range(7)}
 
 
 @lru_cache(maxsize=64)
@@ -31,13 +32,15 @@ def _places(digits: float) -> int:
     return int(digits)
 
 
+def far_from_a_tie(scaled: Any) -> Any:
+    """Whether floats round a number, or each of an array, as decimals do. They are much the quicker."""
+    return (scaled < 1e11) & (abs(scaled % 1 - 0.5) > 1e-3)
+
+
 @builtin("ROUND", "number number")
 def _round(value: float, digits: float) -> float:
-    """Far from a tie, floats give the same result as decimals, and sooner."""
-    if scale := _SCALES.get(digits):
-        scaled = abs(value) * scale
-        if scaled < 1e11 and abs(scaled % 1 - 0.5) > 1e-3:
-            return math.copysign(math.floor(scaled + 0.5) / scale, value)
+    if (scale := SCALES.get(digits)) and far_from_a_tie(scaled := abs(value) * scale):
+        return math.copysign(math.floor(scaled + 0.5) / scale, value)
     return float(rounded(value, _places(digits)))
 
 

@@ -148,8 +148,13 @@ for _names, _paired in _PAIRED.items():
 
 @builtin("FORECAST FORECAST.LINEAR", "mere-number array array")
 def _forecast(at: float, known_y: Matrix, known_x: Matrix) -> float:
+    mean_y, slope, mean_x = once(_line, known_y, known_x)
+    return mean_y + slope * (at - mean_x)
+
+
+def _line(known_y: Matrix, known_x: Matrix) -> tuple[float, float, float]:
     y, x = _pairs(known_y, known_x)
-    return mean(y) + _slope(y, x) * (at - mean(x))
+    return mean(y), _slope(y, x), mean(x)
 
 
 @builtin("FREQUENCY", "array array", gives="array")
