@@ -110,6 +110,30 @@ def months(path, rows):
     write(path, lines)
 
 
+def timeline(path, rows):
+    """Lines of growth over 240 months, each with its total to date and its total for the year."""
+    draw, across = random.Random(rows), [(letter(at - 1), letter(at)) for at in range(3, 243)]
+    lines = [["Month", 45688, *(f"=EOMONTH({before}1,1)" for before, _ in across)]]
+    for row in range(2, rows + 2, 3):
+        lines.append([draw.random() / 100, 100, *(f"={before}{row}*(1+$A{row})" for before, _ in across)])
+        for test in "$B$1:$IH$1<={}$1", "YEAR($B$1:$IH$1)=YEAR({}$1)":
+            lines.append(
+                [0, 0, *(f"=SUMPRODUCT(({test.format(own)})*$B{row}:$IH{row})" for _, own in across)]
+            )
+    write(path, lines)
+
+
+def sections(path, rows):
+    """A subtotal in every tenth row, which the running subtotal beside it passes over."""
+    draw = random.Random(rows)
+
+    def line(row):
+        amount = draw.randrange(900_000) / 100 if row % 10 else f"=SUBTOTAL(9,A{row - 9}:A{row - 1})"
+        return [amount, f"=SUBTOTAL(9,A$1:A{row})"]
+
+    write(path, map(line, range(1, rows + 1)))
+
+
 def unlike(path, rows):
     """Ten formulas a row, none of which is filled from another."""
     draw = random.Random(rows)
@@ -140,6 +164,8 @@ CASES = {
     "columns": ("40 whole-column SUMPRODUCTs over 30,000 rows", columns, 30_000),
     "grid": ("A grid of 24 array formulas over 30,000 rows", grid, 30_000),
     "months": ("100,000 formulas, filled across 240 months", months, 420),
+    "timeline": ("20,000 SUMPRODUCTs across 240 months", timeline, 126),
+    "sections": ("A running SUBTOTAL down 20,000 rows with subtotals", sections, 20_000),
     "unlike": ("100,000 formulas, no two alike", unlike, 10_000),
     "links": ("Lead schedules of 20,000 lines, each with its own range", links, 20_000),
 }
