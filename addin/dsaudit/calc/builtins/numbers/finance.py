@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import accumulate, pairwise, repeat
+from itertools import accumulate, pairwise, repeat, starmap
 from operator import mul, neg
 
 from dsaudit.calc.builtins.numbers.domains import require, trust
@@ -176,7 +176,8 @@ def _flows(grid: Matrix) -> list[float]:
 
 def _worth(rate: float, flows: Iterable[float], times: Iterable[float]) -> float:
     """The present value of flows at these times."""
-    return math.fsum(map(mul, flows, map(math.pow, repeat(1 + rate), map(neg, times))))
+    factors = map(math.pow, repeat(1 + rate), map(neg, times))
+    return math.fsum(starmap(mul, zip(flows, factors, strict=True)))
 
 
 @builtin("NPV", "mere-number range range...")
