@@ -10,7 +10,9 @@ from dsaudit.xlsx.cells import Formula
 from dsaudit.xlsx.values import Region
 
 _Origin = TypeVar("_Origin")
-_Grid = dict[tuple[int, int], list[list[Formula]]]
+_Block = list[list[Formula]]
+"""The readers of each area that holds the block."""
+_Grid = dict[tuple[int, int], _Block]
 Visited = set[int]
 """The blocks that one search has come to, and the readers that it has given."""
 
@@ -61,17 +63,15 @@ class Readers:
                         visited.add(id(formulas))
                         yield from formulas
 
-    def _blocks(self, region: Region) -> list[list[list[Formula]] | None]:
+    def _blocks(self, region: Region) -> list[_Block | None]:
         sheet, (top, left, bottom, right) = region
         grids = self._grids[sheet].items()
         if top == bottom and left == right:
             return [grid.get((top >> down, left >> across)) for (down, across), grid in grids]
-        found: list[list[list[Formula]] | None] = []
+        found: list[_Block | None] = []
         for (down, across), grid in grids:
-            rows, columns = (
-                range(top >> down, (bottom >> down) + 1),
-                range(left >> across, (right >> across) + 1),
-            )
+            rows = range(top >> down, (bottom >> down) + 1)
+            columns = range(left >> across, (right >> across) + 1)
             places = product(rows, columns) if len(rows) * len(columns) <= len(grid) else grid
             found += (grid.get((row, column)) for row, column in places if row in rows and column in columns)
         return found

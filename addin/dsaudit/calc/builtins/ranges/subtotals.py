@@ -114,25 +114,17 @@ class Subtotal(NamedTuple):
         return False
 
 
-class _Sifted(NamedTuple):
-    """How many cells were looked at, and those of them that count."""
+class _Sifted(Matrix):
+    """The cells that count among those `seen`, as one row. It stays as it is when the list `kept` grows."""
 
-    seen: int
-    kept: list[Value]
-    tally: Tally
-
-
-class _Kept(Matrix):
-    """Those cells as one row, which stays as it is when the list grows."""
-
-    def __init__(self, sifted: _Sifted) -> None:
-        self._list = sifted.kept
-        self._set_up(ComesFrom.CELLS, (1, len(self._list)), 1, len(self._list))
-        self.memos["tally"] = sifted.tally
+    def __init__(self, seen: int, kept: list[Value], tally: Tally) -> None:
+        self.seen, self.kept = seen, kept
+        self._set_up(ComesFrom.CELLS, (1, len(kept)), 1, len(kept))
+        self.memos["tally"] = tally
 
     @cached_property
     def rows(self) -> ValueRows:  # type: ignore[override]
-        return [self._list[: self.width]]
+        return [self.kept[: self.width]]
 
 
 @dataclass(frozen=True)
@@ -147,7 +139,7 @@ class _Sieve:
 
     def sifted(self, grid: Matrix) -> Matrix:
         start = _Sifted(0, [None], Tally())
-        return _Kept(grid.carried(self, start) or self(start, grid.cells()))
+        return grid.carried(self, start) or self(start, grid.cells())
 
     def __call__(self, before: _Sifted, cells: list[Value]) -> _Sifted:
         total, sheet, top, left, width = self.total, self.sheet, self.top, self.left, self.width
@@ -162,4 +154,4 @@ class _Sieve:
             elif name is None or (name == "AGGREGATE" and not total.aggregate):
                 raise Unsure("AGGREGATE or an array of subtotals in its range")
         before.kept.extend(more)
-        return _Sifted(before.seen + len(cells), before.kept, before.tally.extended(more))
+        return _Sifted(before.seen + len(cells), before.kept, before.tally().extended(more))
