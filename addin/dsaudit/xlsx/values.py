@@ -46,6 +46,11 @@ def column_number(letters: str) -> int:
     return (column_number(letters[:-1]) * 26 if letters[:-1] else 0) + ord(letters[-1].upper()) - 64
 
 
+def plain(value: Value) -> float | str | bool | None:
+    """The value as reports and DS_ functions take it: an error is its name."""
+    return value.name if isinstance(value, Error) else value
+
+
 def address(row: int, column: int) -> str:
     """The cell's name, such as `B3`."""
     return f"{column_letters(column)}{row}"

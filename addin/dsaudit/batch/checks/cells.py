@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from dsaudit.batch.checks.noise import noise
-from dsaudit.batch.outcome import Plain, Remark, RemarkKind
-from dsaudit.calc import Cell, Error, Recalculation, Value
+from dsaudit.batch.outcome import Remark, RemarkKind
+from dsaudit.calc import Cell, Recalculation
 from dsaudit.xlsx.book import Book
 from dsaudit.xlsx.formula_text import reference
 from dsaudit.xlsx.freeze.record import BANNER_NAME
+from dsaudit.xlsx.values import plain
 
 _CLOCK = "It depends on the clock or on a random number."
 
@@ -92,8 +93,3 @@ def _remark_on(cell: Cell, kind: RemarkKind, cause: str) -> Remark:
     """A remark with the cell's formula and both of its values."""
     where = reference(cell.sheet, cell.address)
     return Remark(kind, where, cause, cell.formula, plain(cell.saved), plain(cell.value))
-
-
-def plain(value: Value) -> Plain:
-    """The value as reports and DS_ functions take it."""
-    return value.name if isinstance(value, Error) else value

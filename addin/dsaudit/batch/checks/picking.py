@@ -8,7 +8,6 @@ from typing import Any
 
 from dsaudit.audit.rows import ALL, STATEMENTS
 from dsaudit.batch.checks.arguments import Pick
-from dsaudit.batch.checks.cells import plain
 from dsaudit.batch.checks.columns import (
     AGAINST,
     BLANK,
@@ -25,6 +24,7 @@ from dsaudit.tables.reading.cells import header_word, is_total, number_in
 from dsaudit.tables.reading.vocabulary import YES_OR_NO
 from dsaudit.text import key
 from dsaudit.xlsx.formula_text import reference
+from dsaudit.xlsx.values import plain
 
 _Rows = list[list[Value]]
 _CHOOSING = {"FILTER", "CHOOSECOLS"}

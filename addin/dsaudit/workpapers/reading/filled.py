@@ -12,7 +12,7 @@ from dsaudit.workpapers.reading.formats import known_faults
 from dsaudit.workpapers.reading.hidden import out_of_sight
 from dsaudit.workpapers.reading.tables import PlacedRows, as_content, read_table, settle_ratings
 from dsaudit.workpapers.reading.tampering import Comparison, Flaw
-from dsaudit.xlsx.values import Error, Value
+from dsaudit.xlsx.values import Value, plain
 
 if TYPE_CHECKING:
     from dsaudit.audit.sampling.workpaper.verdict import SampleVerdict
@@ -66,11 +66,7 @@ class FilledTemplate:
 
     def arguments(self, *names: str) -> list[Grid]:
         """The same, for several, as a worksheet function gets them."""
-        return [
-            [[cell.name if isinstance(cell, Error) else cell for cell in row] for row in self.grid(name)]
-            or [[None]]
-            for name in names
-        ]
+        return [[list(map(plain, row)) for row in self.grid(name)] or [[None]] for name in names]
 
     @cached_property
     def sample_verdict(self) -> "SampleVerdict":
